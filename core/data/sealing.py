@@ -18,9 +18,9 @@ from .table import Kind, Table
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The rows and columns in which groups and drift are sought, and from which the seal follows.
+    """The rows and columns in which groups and drift are sought, and from which the sealed test follows.
 
-    They are all the rows and the file's own columns, with any derived target, group or date. Other derived columns
+    The basis has all the rows and the file's own columns, with any derived target, group or date. Other derived columns
     are only candidates: they count once the rows show that they name groups, or that later rows are harder.
     """
 

@@ -169,7 +169,7 @@ class Split:
 
     @property
     def counted_description(self) -> str:
-        """As `description`, for a matrix or an explanation. Those count each row once, and so show one repeat."""
+        """The scored rows in words, for a matrix or an explanation, which shows only the first repeat."""
         if not self.further_folds:
             return self.description
         return f"{replace(self, further_folds=()).description} in the first of {self.repeats} repeats"

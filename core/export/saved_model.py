@@ -2,7 +2,7 @@
 
 import copy
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
 from ..data.dataset import Dataset
 from ..data.roles import many_levels
-from ..errors import listing
+from ..errors import listing, quoted_names
 from ..evaluation.phrases import stake_names
 from ..models.decider import Decider
 from ..models.internals import forget_row_weights
@@ -62,10 +62,14 @@ def contents(comparison: Comparison, model_run: ModelRun) -> str:
     if comparison.scorer.by_row:
         held.append(f"the average and range of {stake_names(comparison.scorer)}")
     if columns.categories:
-        rare = f" (in {_quoted(columns.pooled)}, only those with at least {FEWEST_ROWS} rows)" if columns.pooled else ""
+        rare = (
+            f" (in {quoted_names(columns.pooled)}, only those with at least {FEWEST_ROWS} rows)"
+            if columns.pooled
+            else ""
+        )
         held.append(f"the categories' levels{rare}")
     if columns.texts:
-        held.append(f"the words of {_quoted(columns.texts)}")
+        held.append(f"the words of {quoted_names(columns.texts)}")
     if comparison.prepared.table.shaping.outcomes and schema_of(comparison, dataset.features.index[:0]).steps:
         held.append("the steps' formulas, with any values that they quote")
         held.append(f"the ranges of the columns that those use, and their levels with at least {FEWEST_ROWS} rows")
@@ -86,7 +90,7 @@ def why_pool(comparison: Comparison, model_run: ModelRun) -> str:
     if not (rare := [name for name in many if _has_rare_level(training[name])]):
         return ""
     return (
-        f"This experiment comes from an earlier release, which kept the rare levels of {_quoted(rare)} apart. "
+        f"This experiment comes from an earlier release, which kept the rare levels of {quoted_names(rare)} apart. "
         "Pooling them takes them out of the file. The models are fitted again, so their results can change."
     )
 
@@ -103,20 +107,16 @@ def _exposures(spec: ModelSpec, dataset: Dataset, rows: np.ndarray) -> Iterator[
     rare = [name for name in columns.categories if name not in columns.pooled and _has_rare_level(training[name])]
     flags = (training[list(columns.numbers)].fillna(0) != 0).sum()
     if rare := [*rare, *flags.index[flags.between(1, FEWEST_ROWS - 1)]]:
-        yield f"some values of {_quoted(rare)} have fewer than {FEWEST_ROWS} training rows"
+        yield f"some values of {quoted_names(rare)} have fewer than {FEWEST_ROWS} training rows"
     counts = np.bincount(dataset.y[rows], minlength=len(dataset.classes))
     if small := [name for name, count in zip(dataset.classes, counts, strict=True) if 0 < count < FEWEST_ROWS]:
-        yield f"fewer than {FEWEST_ROWS} training rows are {_quoted(small)}"
+        yield f"fewer than {FEWEST_ROWS} training rows are {quoted_names(small)}"
     if len(columns.numbers) >= len(rows):
         yield "it has as many columns as training rows"
 
 
 def _has_rare_level(values: pd.Series) -> bool:
     return bool((values.value_counts() < FEWEST_ROWS).any())
-
-
-def _quoted(names: Iterable[str]) -> str:
-    return listing((f"'{name}'" for name in names), 4)
 
 
 def _without_fitting_records(pipeline: BaseEstimator) -> BaseEstimator:

@@ -47,7 +47,7 @@ def gathered(problem: Problem, *folds: Fit) -> Predictions:
 
 
 def gathered_with_training(problem: Problem, *folds: Fit) -> Predictions:
-    """As `gathered`, with each fold's scores on rows that fitted it, by which a search shows overfitting."""
+    """The folds' held-out scores, with their scores on rows that fitted them, by which overfitting shows."""
     return _collected(problem, folds, with_training=True)
 
 
@@ -117,7 +117,7 @@ def with_further_repeats(fit: Fit, *repeats: Repeat) -> Fit:
 
 
 def out_of_fold_with_labels(problem: Problem, spec: EstimatorSpec, whole: Fit, *folds: Fit) -> Fit:
-    """As `out_of_fold`, for several labels. It fits a model in each fold for the labels that are not shown."""
+    """A model of several labels, judged by its folds. Each fold fits the labels that are not shown."""
     labels = [
         Scored(held, label_scores(problem.fold(index), spec, fit.trained, fit.scores))
         for index, ((_, held), fit) in enumerate(zip(problem.split.folds, folds, strict=True))

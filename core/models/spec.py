@@ -76,7 +76,10 @@ class ModelSpec:
         return next(parameter.default for parameter in self.classifier.all_parameters if parameter.name == name)
 
     def _usual_calibration(self, rebalance: Value) -> str:
-        """Rebalancing inflates the scores of rare classes, and t* needs probabilities."""
+        """The calibration that a model gets unless another is chosen.
+
+        Rebalancing inflates the scores of rare classes, and t* needs probabilities.
+        """
         return self.classifier.calibration if rebalance == "none" else "sigmoid"
 
     @property
@@ -91,18 +94,18 @@ class ModelSpec:
 
     @property
     def most_rows(self) -> int | None:
-        """Gives the tightest limit on training rows that it or any member declares, or None."""
+        """Gives the tightest limit on training rows that the model or any member declares, or None."""
         return min(filter(None, (spec.classifier.most_rows for spec in (self, *self.members))), default=None)
 
     @property
     def distorts(self) -> bool:
-        """Says whether its probabilities are skewed, because it is rebalanced and not calibrated afterwards."""
+        """Says whether the model's probabilities are skewed, because it is rebalanced and not calibrated."""
         rebalanced = self["rebalance"] != "none" or any(member.distorts for member in self.members)
         return rebalanced and self["calibration"] == "none"
 
     @property
     def calibrates(self) -> bool:
-        """Says whether it, or any of its members, is calibrated."""
+        """Says whether the model, or any of its members, is calibrated."""
         return any(spec["calibration"] != "none" for spec in (self, *self.members))
 
     @property
@@ -112,7 +115,7 @@ class ModelSpec:
 
     @property
     def has_small_leaves(self) -> bool:
-        """Says whether it has trees in which a leaf may rest on very few training rows, or on the copies of one."""
+        """Says whether the model has trees whose leaves may rest on very few rows, or on copies of one row."""
         for spec in (self, *self.members):
             rows = spec.classifier.smallest_leaf(dict(spec.settings))
             copies = {self["rebalance"], spec["rebalance"]} & {"oversample", "smote"}

@@ -63,7 +63,7 @@ class Deadline:
                 yield index, running.pop(index)
 
     def in_order(self, jobs: Iterable[Job[T]], width: int) -> Iterator[Job[T]]:
-        """As `each`, but in the order given, so that no more than `width` results are ever held."""
+        """Yields finished jobs in the order given, so that no more than `width` results are ever held."""
         waiting, running = iter(jobs), deque[Job[T]]()
         while not self.spent:
             running.extend(islice(waiting, width - len(running)))

@@ -162,9 +162,9 @@ class JobCache:
         return job
 
     def derived(self, key: Key, function: Callable[..., T], *arguments: Any, keep: bool = True) -> Job[T]:
-        """As `job`, for a function that only puts other jobs' results together, and so needs no worker.
+        """Starts a job that only puts other jobs' results together, and so needs no worker.
 
-        Once it is done it lets those jobs go, so that holding it does not hold their results.
+        Once the job is done it lets those others go, so that holding it does not hold their results.
         """
         with self._lock:
             if job := self.find(key):
@@ -177,7 +177,10 @@ class JobCache:
         return job
 
     def after(self, key: Key, jobs: Sequence[Job[Any]], start: Callable[[], Job[T]]) -> Job[T]:
-        """Stands for the job that `start` gives once these jobs have ended, well or badly. It is not cached."""
+        """A job that waits for these jobs to end, well or badly, and then has the result of the one `start` gives.
+
+        Its result is not cached.
+        """
         with self._lock:
             if job := self.find(key):
                 return job

@@ -9,7 +9,7 @@ LONGEST_REST = 30.0  # seconds
 
 
 class Tidying:
-    """Collects garbage a few times after each leaving, and rests after each collection in proportion to its cost.
+    """Collects garbage a few times after a user leaves, and rests after each collection in proportion to its cost.
 
     A collection stops every user's page, and takes longer the more users there are. On a full server someone leaves
     every few seconds, so without the rests it would collect almost every second.
@@ -26,7 +26,7 @@ class Tidying:
         self._rested = clock()
 
     def note_leaving(self, urgent: bool = False) -> None:
-        """Plans the collections that follow a leaving. If it is `urgent`, the first one cuts any rest short."""
+        """Plans the collections that follow a user's leaving. If `urgent`, the first cuts any rest short."""
         now = self._clock()
         self._due = [now + seconds for seconds in AFTER_LEAVING]
         if urgent:

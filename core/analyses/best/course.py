@@ -37,7 +37,10 @@ class Course:
 
     @classmethod
     def of(cls, board: Problem, scorer: Scorer) -> "Course":
-        """Takes as many of the board's folds as hold enough rows to rank models, since each costs a fit."""
+        """Lays out the course for a board.
+
+        It takes only as many of the board's folds as hold enough rows to rank models, since each costs a fit.
+        """
         problem = board.thinned(MOST_ROWS)
         folds = problem.split.folds[::-1]  # of folds in time order, the last is the most like the board's own fit
         enough = ENOUGH_SCORES * min(1.0, 2 / len(problem.dataset.classes)) ** 0.5
@@ -85,7 +88,7 @@ class Course:
 
     @cached_property
     def fold_of_row(self) -> np.ndarray:
-        """The fold that holds each of those rows out."""
+        """For each held-out row, in the order of `y`, the position of its fold."""
         return np.concatenate([np.full(len(held), at) for at, (_, held) in enumerate(self.problem.split.folds)])
 
     def narrowed(self, scores: np.ndarray) -> np.ndarray:

@@ -38,12 +38,12 @@ class Contender:
 
     @property
     def loss(self) -> float:
-        """Its loss on the highest rung that it has completed."""
+        """The contender's loss on the highest rung that it has completed."""
         return self.losses[max(self.losses)]
 
     @property
     def fit_seconds(self) -> float:
-        """How long one fit took on the highest rung that it has reached."""
+        """How long one of the contender's fits took on the highest rung that it has reached."""
         return self.seconds[max(self.seconds)]
 
 
@@ -134,12 +134,16 @@ class Race:
         step.contender.state = "slow"
 
     def _fits_of(self, contender: Contender) -> list[tuple[float, int]]:
-        """The shares and folds of its rung. A share that holds all the rows which the model may have is the whole."""
+        """The share and the fold of each fit that a contender needs on its rung.
+
+        A share that holds all the rows which the model may have counts as the whole.
+        """
         course, spec, at = self.course, contender.spec, contender.rung
         whole = course.rows_on(at, spec) == course.rows_on(-1, spec)
         return [(1.0 if whole else course.rungs[at].share, fold) for fold in range(course.rungs[at].folds)]
 
     def _step_of(self, contender: Contender, seconds_left: float) -> Step | None:
+        """A contender's next fit, if it needs one. A contender that there is no time for is dropped as slow."""
         if not (wanted := [fit for fit in self._fits_of(contender) if fit not in contender.fits]):
             return None
         seconds, turns = self._expected_seconds(contender), math.ceil(len(wanted) / self.width)
@@ -150,7 +154,10 @@ class Race:
         return Step(contender, *wanted[0])
 
     def _expected_seconds(self, contender: Contender) -> float:
-        """The time of its next fit, which grows with the rows somewhat faster than it did on the rung before."""
+        """How long a contender's next fit should take.
+
+        The time grows with the rows somewhat faster than it did on the rung before.
+        """
         course, spec, timed = self.course, contender.spec, sorted(contender.seconds)
         if spec in self._fitted:
             return 0.0

@@ -47,7 +47,7 @@ class Evaluator:
         raise place.mistake("A list can only follow 'in', as in x in [1, 2]. Round brackets group a calculation.")
 
     def _comparison(self, node: Node) -> Value:
-        """A chain such as 0 < x < 9 holds where each of its links does."""
+        """The truth of a comparison. A chain such as 0 < x < 9 holds where each of its links does."""
         scope, links, left = self.scope, [], self.value(node.parts[0])
         for operator, (first, second) in zip(node.value, pairwise(node.parts), strict=True):
             place = node.place if len(node.value) == 1 else first.place.through(second.place)

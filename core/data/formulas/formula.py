@@ -59,7 +59,7 @@ class Formula:
 
     @property
     def is_condition(self) -> bool:
-        """Whether its form alone shows that it gives true or false."""
+        """Whether the formula's form alone shows that it gives true or false."""
         if self.tree.kind == "call":
             return called_by(self.tree).is_condition
         return self.tree.kind in ("comparison", "and", "or", "not")

@@ -26,12 +26,12 @@ class Function:
 
     @property
     def name(self) -> str:
-        """The name by which it is called."""
+        """The name by which a formula calls the function."""
         return self.usage.partition("(")[0]
 
     @property
     def most(self) -> int | None:
-        """The most arguments that it takes, or None if there is no such limit."""
+        """The most arguments that the function takes, or None if there is no such limit."""
         return None if "{rest}" in self.words[-1] else self.fewest + len(self.words) - 1
 
 

@@ -1,4 +1,4 @@
-"""The one test of a grouping: does the quick forest score worse when no group has rows on both sides of a fold?"""
+"""Tests a grouping: does the quick forest score worse when no group has rows on both sides of a fold?"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -109,9 +109,10 @@ def _folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.nd
 
 
 def _placements(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.ndarray | None) -> np.ndarray:
-    """As [row, class], the share of a row's pairs that are ranked rightly, as the AUC counts them within its fold.
+    """Each row's placement value (DeLong), as [row, class]: the share of its pairs that are ranked rightly.
 
-    Their mean is the AUC. They are NaN where a fold lacks one side.
+    The pairs are those within the row's fold. The values' mean is the AUC, and they are NaN where a fold lacks one
+    side.
     """
     judged = np.argsort(-np.bincount(y), kind="stable")[:MOST_JUDGED_CLASSES]
     placements = np.full((len(y), y.max() + 1), np.nan)
@@ -130,8 +131,8 @@ def _placements(matrix: np.ndarray, y: np.ndarray, folds: np.ndarray, names: np.
 def _recalled(y: np.ndarray, names: np.ndarray, fit: np.ndarray, held: np.ndarray) -> np.ndarray:
     """For each row, the mean class of the other fitting rows with its id, which is what a model can learn from one."""
     recalled = np.zeros(len(y))
-    halves = np.arange(len(fit)) % 5
-    for source, rows in [(fit, held), *((fit[halves != part], fit[halves == part]) for part in range(5))]:
+    fifths = np.arange(len(fit)) % 5
+    for source, rows in [(fit, held), *((fit[fifths != part], fit[fifths == part]) for part in range(5))]:
         sums, counts = (np.bincount(names[source], weights, names.max() + 1) for weights in (y[source], None))
         recalled[rows] = ((sums + y[fit].mean()) / (counts + 1))[names[rows]]
     return recalled

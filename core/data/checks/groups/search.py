@@ -84,9 +84,9 @@ def find_groupings(
 
 
 def _without_deciding_columns(features: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
-    """A bounded number of the features, without the odd one that gives the class away.
+    """A bounded number of the features, without any odd column that gives the class away.
 
-    With such a one the score would be perfect either way, until the check for leaks took it out.
+    With such a column the score would be perfect either way, until the check for leaks took it out.
     """
     features = features.iloc[:, :: 1 + features.shape[1] // MOST_COLUMNS]
     rows = np.random.default_rng(0).permutation(len(y))[:1000]
