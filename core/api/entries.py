@@ -53,6 +53,7 @@ def given_models(models: Any, frame: pd.DataFrame, all_fitted: bool = False) -> 
 
 
 def _model(model: Any, frame: pd.DataFrame, all_fitted: bool) -> tuple[Any, bool, str]:
+    """Reads one model, and gives it with whether it is fitted already, and with its usual title."""
     if isinstance(model, str):
         if all_fitted or (model in frame and not find_classifier(parse_spec(model)[0])):
             return model, False, model
@@ -130,4 +131,5 @@ def own_entries(given: Sequence[Given], original: Original, features: tuple[str,
 
 
 def _named(original: Original, features: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    """The columns that the caller named, as the table spells them."""
     return features and tuple(original.table.column(name).name for name in features)

@@ -106,6 +106,7 @@ def _is_polars(given: object) -> bool:
 
 
 def _frame(given: Any) -> tuple[pd.DataFrame, Form]:
+    """The caller's rows as a DataFrame, with the form in which they came."""
     if _is_polars(given):
         return pd.DataFrame(given.to_pandas()), "polars"
     if isinstance(given, pd.DataFrame):

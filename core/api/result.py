@@ -25,7 +25,8 @@ from ..errors import InputError, listing
 from ..experiment.labels import GAINS_CHARTS
 from ..export import markup
 from ..export.files import check_writable, write_file
-from ..export.paper.bundle import check_folder, paper_files, write_folder
+from ..export.paper.bundle import paper_files
+from ..export.paper.folder import check_folder, write_folder
 from ..export.report import to_report, written_up
 from ..figures.curves import chart_figure, showing
 from ..figures.regions import side_by_side

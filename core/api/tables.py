@@ -113,6 +113,7 @@ def read_table(
 
 
 def _read_like(file: File, like: object, reading: Reading) -> pd.DataFrame:
+    """Reads a file with the columns of a training frame or a saved model, as the training rows were read."""
     if isinstance(like, pd.DataFrame):
         table = from_frame(like)
         recorded = record_of(like).names

@@ -89,6 +89,7 @@ def begin(
 
 
 def _check_room(db: Database, code: str) -> None:
+    """Raises InputError if the class has an open challenge, or has had as many as it may."""
     if not all(each.closed for each in challenges_of(db, code)):
         raise InputError("A challenge is open. Close it first.")
     if len(challenges_of(db, code)) >= MOST_CHALLENGES:

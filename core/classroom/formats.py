@@ -28,6 +28,7 @@ def bring_up_to_date(db: sqlite3.Connection) -> None:
 
 
 def _version_of(db: sqlite3.Connection) -> int:
+    """The format of a file of classes; 0 for a new file."""
     stamps = [db.execute("PRAGMA user_version").fetchone()[0]]
     if stamps[0] <= VERSION and db.execute("SELECT 1 FROM sqlite_master WHERE name = 'format'").fetchone():
         stamps += [row[0] for row in db.execute("SELECT version FROM format")]

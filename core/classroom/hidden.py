@@ -140,7 +140,10 @@ def _held_out(
 
 
 def _id_to_keep_whole(start: Experiment, whole: Prepared) -> str | None:
-    """An id, such as a customer's, that the split lets cross since no score suffers. Students could look it up."""
+    """An id, such as a customer's, whose rows must be hidden together, or students could look their classes up.
+
+    The teacher's own split lets such an id cross where no score suffers. None if there is no such id.
+    """
     dataset, split = whole.problem.dataset, whole.problem.split
     if start.split.group or start.split.test_file or split.date:
         return None
@@ -168,6 +171,7 @@ def _on_hidden_rows(handout: Handout, hidden: Hidden, job_cache: JobCache) -> tu
 
 
 def _check_halves(handout: Handout, hidden: Hidden, job_cache: JobCache) -> None:
+    """Raises InputError unless the challenge can be run, and each hidden half has enough rows to judge it."""
     prepared(handout.experiment, handout.files, job_cache)
     tested, public = _on_hidden_rows(handout, hidden, job_cache)
     codes = tested.scorer.board_codes(tested.problem.dataset.y[tested.problem.split.scored])

@@ -121,6 +121,7 @@ def _checked(draft: Draft, experiment: Experiment, files: Files) -> tuple[str, s
 
 
 def _check_title(db: Database, code: str, title: str, but: str) -> None:
+    """Raises InputError if a lesson of the class, other than the one named `but`, has this title."""
     query = "SELECT 1 FROM lessons WHERE code = ? AND title = ? AND id != ?"
     if db.execute(query, [code, title, _number(but)]).fetchone():
         raise InputError(f"The class already has a lesson called '{title}'. Choose another title, or change that one.")

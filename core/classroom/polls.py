@@ -267,6 +267,7 @@ def _tally(db: Database, row: sqlite3.Row) -> Tally:
 
 
 def _seen_from(db: Database, seat: Seat, row: sqlite3.Row) -> Poll:
+    """An asking as one member sees it: with their own guess, and with its tally if they may see that."""
     query = "SELECT choice FROM guesses WHERE question = ? AND person = ?"
     mine = db.execute(query, [row["id"], seat.person]).fetchone()
     return _poll(db, row, mine=mine and mine["choice"], counted=bool(row["revealed"]) or seat.teaches)

@@ -71,6 +71,7 @@ def _title(nickname: str, entry: Entry, remark: str = "") -> str:
 
 
 def _differences(one: Experiment, other: Experiment) -> str:
+    """Names what two students chose differently, among columns, steps and rows."""
     differs = {
         "columns": (replace(one.task, steps=()), one.view) != (replace(other.task, steps=()), other.view),
         "steps": one.task.steps != other.task.steps,

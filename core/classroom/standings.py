@@ -138,6 +138,7 @@ class Tile:
 
 
 def _viewable(db: Database, seat: Seat) -> Challenge:
+    """The latest challenge, if this member may see everyone's models in it. Otherwise raises InputError."""
     if not ((challenge := last_of(db, seat.code)).closed or seat.teaches):
         raise InputError("Everyone's models are shown once the challenge has closed.")
     return challenge

@@ -28,6 +28,8 @@ _WITH_WORKERS = ("compare", "best", "explain", "tune", "triage")
 
 
 class _Parser(argparse.ArgumentParser):
+    """Reports a mistake in the arguments as any other refusal is reported."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
 

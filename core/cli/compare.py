@@ -80,6 +80,7 @@ def show(
 
 
 def _opened(comparison: Comparison, job_cache: JobCache) -> Measures:
+    """The chosen model's measures on the sealed test. Raises InputError if that cannot be opened."""
     if reason := why_no_test(comparison) or comparison.chosen.error:
         raise InputError(f"The test cannot be opened. {reason}")
     if (job := sealed_measures(comparison, comparison.chosen, job_cache)).error:

@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _document(table: Table, given: str | None) -> dict[str, Any]:
+    """What was read from the file, as plain values for JSON. `given` is any target that the user named."""
     likely = likely_targets(table.unshaped) if given is None else (table.column(given).name,)
     target, rivals = next(iter(likely), None), likely[1:]
     classes, notes = {}, list(table.notes)

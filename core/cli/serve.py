@@ -139,6 +139,7 @@ def _supervise(server: subprocess.Popen[bytes], owner: int | None) -> int:
 
 
 def _check_files(paths: list[Path]) -> None:
+    """Raises InputError for a shared file that cannot be read, before the server starts."""
     if paths:
         from ..data.reading import read
         from ..data.sources import File

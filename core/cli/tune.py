@@ -87,6 +87,7 @@ def _account(arguments: argparse.Namespace, found: search.Search, comparison: Co
 
 
 def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[Candidate]:
+    """The settings to try: a learning curve, a grid, or else an automatic search."""
     entries = comparison.experiment.models
     if (arguments.grid or arguments.learning_curve) and len(entries) != 1:
         raise InputError("A grid or a learning curve is for one model. Give --model once.")
@@ -112,6 +113,7 @@ def _candidates(arguments: argparse.Namespace, comparison: Comparison) -> list[C
 
 
 def _axis(entry: Entry, text: str) -> tuple[str, list[Value]]:
+    """Reads one --grid as a setting's name and its values. Without values, it spreads nine over the range."""
     name, _, typed = text.partition("=")
     parameter = space.parameter_of(entry.spec, name)
     values = [parameter.check(value) for value in typed.replace(",", "+").split("+")] if typed else None

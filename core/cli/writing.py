@@ -96,7 +96,7 @@ def _script(arguments: argparse.Namespace, comparison: Comparison, files: Files)
 
 
 def _experiment_file(arguments: argparse.Namespace, comparison: Comparison, files: Files) -> bytes:
-    """It keeps the runs and pins of any file that was opened."""
+    """The experiment file for --save, which keeps the runs and pins of any file that was opened."""
     if arguments.experiment is None:
         return stored.to_file(comparison.experiment, files)
     saved = stored.read_file(File.open(arguments.experiment).data)

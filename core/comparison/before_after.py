@@ -60,18 +60,20 @@ def paired_rows(pinned: Comparison, live: Comparison) -> tuple[np.ndarray, np.nd
     _, there, here = np.intersect1d(sides[0].index, sides[1].index, return_indices=True)
     labels = [each.problem.dataset.y[each.problem.split.scored] for each in (pinned, live)]
     same = (labels[0][there] == labels[1][here]) & (_table_of(pinned) == _table_of(live))
-    if _is_made(pinned.experiment) or _is_made(live.experiment):  # a row's number then says little about it
+    if _has_synthetic_rows(pinned.experiment) or _has_synthetic_rows(live.experiment):
         shared = sides[0].columns.intersection(sides[1].columns)
         values = [side[shared].iloc[at].astype(str).to_numpy() for side, at in zip(sides, (there, here), strict=True)]
         same &= (values[0] == values[1]).all(axis=1)
     return there[same], here[same]
 
 
-def _is_made(experiment: Experiment) -> bool:
+def _has_synthetic_rows(experiment: Experiment) -> bool:
+    """Whether the rows are generated or painted, so that the same position may hold another row after an edit."""
     return bool(experiment.painting) or not isinstance(experiment.source, Upload | Builtin)
 
 
 def _table_of(comparison: Comparison) -> object:
+    """What two uploads must share for their rows to be paired by position."""
     source, table = comparison.experiment.source, comparison.prepared.as_read
     return (
         (table.reading.sheet, len(table.frame), comparison.experiment.split.test_file)

@@ -405,5 +405,6 @@ def _on_training_rows(scorer: Scorer, fit: Fit) -> Measures | None:
 
 
 def _measured(scorer: Scorer, y: np.ndarray, rows: np.ndarray, fit: Fit) -> tuple[Measures, Measures | None]:
+    """A model's measures on the scored and on the training rows. This runs in a worker."""
     measures = mean_measures([scorer.measure(y, rows, scores) for scores in fit.scores_by_repeat])
     return measures, _on_training_rows(scorer, fit)

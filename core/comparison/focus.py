@@ -114,6 +114,7 @@ def narrowed(comparison: Comparison, selection: Selection) -> Comparison:
 
 
 def _part_of(fit: Fit, inside: np.ndarray) -> Fit:
+    """A fit with the scores of the selected rows alone, and no training rows or model."""
     return replace(
         fit,
         scores=fit.scores[inside],

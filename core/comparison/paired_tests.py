@@ -37,7 +37,7 @@ def comparable(comparison: Comparison) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Contest:
+class _PairedAnswers:
     """All that a worker needs of a board to test its models against one another."""
 
     models: dict[int, Answers]  # those that were fitted, by their position on the board
@@ -46,7 +46,7 @@ class _Contest:
     worst_cost: float  # of a mistake on one row
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "_Contest":
+    def of(cls, comparison: Comparison) -> "_PairedAnswers":
         models = {at: answers_of(comparison, model) for at, model in enumerate(comparison.models) if not model.error}
         if comparison.two_class:
             worst = np.max(comparison.row_costs.wrong * comparison.row_costs.weight)
@@ -57,25 +57,27 @@ class _Contest:
         return cls(models, comparison.problem.seed, groups=split.groups_of(split.scored), worst_cost=float(worst))
 
 
-def _contests(comparison: Comparison) -> list[_Contest]:
-    """A contest for each repeat of a cross-validation."""
-    return [_Contest.of(each) for each in comparison.repeats]
+def _answers_by_repeat(comparison: Comparison) -> list[_PairedAnswers]:
+    """The models' answers in each repeat of a cross-validation."""
+    return [_PairedAnswers.of(each) for each in comparison.repeats]
 
 
-def _tests(contests: Sequence[_Contest], metrics: Sequence[str], with_intervals: bool = True) -> list[PairedTest]:
-    return mean_tests([_tests_in(contest, metrics, with_intervals) for contest in contests])
+def _tests(repeats: Sequence[_PairedAnswers], metrics: Sequence[str], with_intervals: bool = True) -> list[PairedTest]:
+    """Tests every pair of models by these metrics, and combines each pair's tests over the repeats."""
+    return mean_tests([_tests_in(paired, metrics, with_intervals) for paired in repeats])
 
 
-def _tests_in(contest: _Contest, metrics: Sequence[str], with_intervals: bool) -> list[PairedTest]:
-    places, answers = list(contest.models), list(contest.models.values())
-    found = delong(answers, contest.groups) if "roc_auc" in metrics else []
+def _tests_in(paired: _PairedAnswers, metrics: Sequence[str], with_intervals: bool) -> list[PairedTest]:
+    """Tests every pair within one repeat: by DeLong's test for the AUC, and by a bootstrap for the other metrics."""
+    places, answers = list(paired.models), list(paired.models.values())
+    found = delong(answers, paired.groups) if "roc_auc" in metrics else []
     if set(metrics) - {"roc_auc"}:
         found += bootstrap(
             answers,
-            contest.seed,
-            contest.groups,
+            paired.seed,
+            paired.groups,
             metrics=metrics,
-            worst_cost=contest.worst_cost,
+            worst_cost=paired.worst_cost,
             with_intervals=with_intervals,
         )
     return [replace(test, a=places[test.a], b=places[test.b]) for test in found]
@@ -83,15 +85,15 @@ def _tests_in(contest: _Contest, metrics: Sequence[str], with_intervals: bool) -
 
 def paired_tests(comparison: Comparison, only_auc: bool = False) -> list[PairedTest]:
     """Tests every pair of models that were fitted. Each test's `a` and `b` are positions among the models."""
-    return _tests(_contests(comparison), ("roc_auc",) if only_auc else comparable(comparison))
+    return _tests(_answers_by_repeat(comparison), ("roc_auc",) if only_auc else comparable(comparison))
 
 
 def start_paired_tests(comparison: Comparison, metric: str, job_cache: JobCache) -> Job[list[PairedTest]]:
     """Starts the tests of every pair by one metric, in a worker. Call it once the models are fitted."""
     problem, jobs = comparison.problem, [(job.key, job.attempt) for model in comparison.models for job in model.jobs]
     key = problem.key.then("paired tests", jobs, comparison.experiment.decision, metric)
-    contests = _contests(comparison)
-    return job_cache.job(key, _tests, contests, (metric,), priority=Priority.LONG, fits=20 * len(contests))
+    repeats = _answers_by_repeat(comparison)
+    return job_cache.job(key, _tests, repeats, (metric,), priority=Priority.LONG, fits=20 * len(repeats))
 
 
 def ties_with_best(found: Sequence[PairedTest], metric: str) -> tuple[int, list[int], list[int]]:
@@ -183,9 +185,9 @@ def _overlap(one: Estimate, other: Estimate) -> bool:
 def _why_luck(comparison: Comparison, metric: str, leader: int, others: Sequence[int]) -> str:
     """The end of a sentence that says why a lead which looks wide is not shown to be real."""
     if metric in ("cost", "accuracy"):
-        contests = _contests(comparison)
-        totals = {at: np.mean([each.models[at].losses[metric].sum() for each in contests]) for at in (leader, *others)}
-        worst = contests[0].worst_cost if metric == "cost" else 1
+        repeats = _answers_by_repeat(comparison)
+        totals = {at: np.mean([each.models[at].losses[metric].sum() for each in repeats]) for at in (leader, *others)}
+        worst = repeats[0].worst_cost if metric == "cost" else 1
         mistakes = int(np.ceil(max(abs(totals[at] - totals[leader]) for at in others) / worst - 1e-9))
         if mistakes <= FEW_MISTAKES:
             kind = "costly mistake" if metric == "cost" and worst != 1 else "mistake"
@@ -206,7 +208,7 @@ def verdict_on(comparison: Comparison, metric: str) -> WhoIsAhead:
         title = (comparison.metrics.get(metric) or METRICS[tested]).title
         why = "these scores are on scales of their own" if tested in COMPARED else "it has no paired test"
         return WhoIsAhead(f"{title}: There is no verdict, since {why}. Sort by {METRICS['roc_auc'].title} for one.")
-    return verdict(comparison, _tests(_contests(comparison), (tested,), with_intervals=False), metric)
+    return verdict(comparison, _tests(_answers_by_repeat(comparison), (tested,), with_intervals=False), metric)
 
 
 def paired_test_table(comparison: Comparison, found: Sequence[PairedTest], metric: str) -> pd.DataFrame:

@@ -171,6 +171,7 @@ class Pictures:
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:
+    """Draws a fit's coarse surface, and scores the rows that are drawn. This runs in a worker."""
     trained = fit.trained
     grid, complete = model_grid(trained, picture, question, PREVIEW_SIZE)
     return Preview(pack(grid, question, complete), trained.probabilities(problem.rows(rows)))

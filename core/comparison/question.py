@@ -59,8 +59,8 @@ def question_of(
     Nothing is claimed about what a model has seen unless it was fitted here.
     """
     split = problem.split
-    seers = "the models" if all_fitted_here and not problem.dataset.score_columns else "the models fitted here"
-    judged = (*_rows(experiment, split, seers), *_kept_together(split))
+    models = "the models" if all_fitted_here and not problem.dataset.score_columns else "the models fitted here"
+    judged = (*_rows(experiment, split, models), *_kept_together(split))
     return Question((*_target(prepared, scorer), *_columns(prepared, problem)), judged, split.mode, split.by)
 
 
@@ -79,6 +79,7 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
 
 
 def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
+    """The phrases that name what is predicted, with the number of rows and any share of positives."""
     dataset = prepared.problem.dataset
     rows, target, told = counted(len(dataset.y), "row"), Phrase(dataset.target, "target"), dataset.told_counts
     about = "" if dataset.untold is None else "about "  # the share then leaves the sealed rows out
@@ -100,6 +101,7 @@ def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
 
 
 def _columns(prepared: Prepared, problem: Problem) -> list[Phrase]:
+    """The phrases that say which columns the models predict from."""
     dataset = problem.dataset
     scores = counted(len(dataset.score_columns), "column") + " of scores"
     if dataset.only_scores:
@@ -113,7 +115,8 @@ def _columns(prepared: Prepared, problem: Problem) -> list[Phrase]:
     return [Phrase(f" from {narrowed}"), columns, *([Phrase(f", beside {scores}")] if dataset.score_columns else [])]
 
 
-def _rows(experiment: Experiment, split: Split, seers: str) -> list[Phrase]:
+def _rows(experiment: Experiment, split: Split, models: str) -> list[Phrase]:
+    """The phrases that say which rows judge the models. `models` names those that were fitted here."""
     count = split.drawn_from.scored if split.drawn_from else len(split.scored)
     rows = counted(count, "later row" if split.in_time and split.mode in ("holdout", "cv") else "row")
     if len(split.scored) < count:
@@ -124,15 +127,16 @@ def _rows(experiment: Experiment, split: Split, seers: str) -> list[Phrase]:
         case "given":
             return [Phrase(f"on {rows}, with no model fitted here")]
         case "train":
-            after = f" that {seers} learnt from, which flatters them"
+            after = f" that {models} learnt from, which flatters them"
         case "file":
             after = f" from {experiment.split.test_file.title}" if experiment.split.test_file else ""
         case _:
-            after = f"{f' (by {split.date})' if split.date else ''} that {seers} did not see"
+            after = f"{f' (by {split.date})' if split.date else ''} that {models} did not see"
     return [Phrase("on "), Phrase(rows, "split"), Phrase(after)]
 
 
 def _folds(split: Split, rows: str) -> list[Phrase]:
+    """The phrases that describe a cross-validation on these rows."""
     folds, order = f"{len(split.folds)}-fold cross-validation", f", in order of {split.date}" if split.date else ""
     again = f", repeated {split.repeats} times," if split.further_folds else ""
     return [Phrase("by "), Phrase(folds, "split"), Phrase(f"{again} on {rows}{order}")]

@@ -116,16 +116,16 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
     if len(contenders) == 1:
         return Recommendation(contenders[0].title, "it is the only model that was fitted")
     places = [at for at, each in enumerate(contenders) if each.complexity != BASELINE] or [*range(len(contenders))]
-    trial = _Trial.of(contenders, problem, scorer, rows)
-    areas = [[macro_auc_influence(m.truth, m.scores)[0] for m in each.ranked] for each in (trial, *trial.repeats)]
-    auc = np.nan_to_num(areas).mean(axis=0) - trial.luck
-    leads, leader = trial.leads(places), max(places, key=lambda at: auc[at])
+    paired = _PairedScores.of(contenders, problem, scorer, rows)
+    areas = [[macro_auc_influence(m.truth, m.scores)[0] for m in each.ranked] for each in (paired, *paired.repeats)]
+    auc = np.nan_to_num(areas).mean(axis=0) - paired.luck
+    leads, leader = paired.leads(places), max(places, key=lambda at: auc[at])
     unbeaten = [at for at in places if not any(lead.matters and lead.behind == at for lead in leads)]
     picked = min(unbeaten, key=lambda at: (contenders[at].complexity, -auc[at]), default=leader)
-    reason = _reason(contenders, picked, unbeaten=unbeaten, leads=leads, measures=trial.measures)
+    reason = _reason(contenders, picked, unbeaten=unbeaten, leads=leads, measures=paired.measures)
     for at in (at for at in range(len(contenders)) if at not in places):
-        if not any(lead.matters and lead.behind == at for lead in trial.leads([*places, at], against=at)):
-            picked, reason = at, f"it ignores the columns, and yet no model clearly beats it by {trial.measures}"
+        if not any(lead.matters and lead.behind == at for lead in paired.leads([*places, at], against=at)):
+            picked, reason = at, f"it ignores the columns, and yet no model clearly beats it by {paired.measures}"
             break
     reason += "".join(
         f". A search picked {each.title} on these same rows, so {each.luck:.3f} was taken off its score for luck"
@@ -134,8 +134,8 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
     )
     unsettled, most = [], max(contenders[picked].rows, contenders[leader].rows)
     for at, each in enumerate(contenders):
-        of_victors = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]
-        if at != picked and each.rows < max(most, min(of_victors, default=0)):
+        rows_of_winners = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]
+        if at != picked and each.rows < max(most, min(rows_of_winners, default=0)):
             unsettled.append(each.title)
     return Recommendation(contenders[picked].title, reason, tuple(unsettled))
 
@@ -149,6 +149,7 @@ def simplest(contenders: Sequence[Contender]) -> Recommendation:
 def _reason(
     contenders: Sequence[Contender], picked: int, unbeaten: Sequence[int], leads: Sequence[_Lead], measures: str
 ) -> str:
+    """The clause that says why the picked model is recommended."""
     if not unbeaten:
         return f"each model is clearly beaten by {measures}, and it has the highest AUC"
     reason = f"it is the simplest model that no other clearly beats by {measures}"
@@ -161,7 +162,7 @@ def _reason(
 
 
 @dataclass(frozen=True, eq=False)
-class _Trial:
+class _PairedScores:
     """The models' scores on rows that are independent of one another, ready for paired tests."""
 
     ranked: list[Answers]  # for the classes that the AUC is a mean over
@@ -169,10 +170,10 @@ class _Trial:
     luck: np.ndarray  # that is taken off each model's score
     rare: bool  # the positives are so few that the AUC hides how many alarms are false
     seed: int
-    repeats: tuple["_Trial", ...] = ()  # those of a cross-validation after the first
+    repeats: tuple["_PairedScores", ...] = ()  # those of a cross-validation after the first
 
     @classmethod
-    def of(cls, contenders: Sequence[Contender], problem: Problem, scorer: Scorer, rows: np.ndarray) -> "_Trial":
+    def of(cls, contenders: Sequence[Contender], problem: Problem, scorer: Scorer, rows: np.ndarray) -> "_PairedScores":
         split, every_y = problem.split, problem.dataset.y
         kept = independent_rows(every_y[rows], split.groups_of(rows))
         y, scores = every_y[rows[kept]], [each.scores[kept] for each in contenders]

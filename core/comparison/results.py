@@ -76,6 +76,7 @@ def _is_unsettled(comparison: Comparison) -> bool:
 
 
 def _with_remedy(said: str, needed: bool) -> str:
+    """A sentence, followed if `needed` by the option that uses every row."""
     return f"{said} {EVERY_ROW_OPTION}" if needed else said
 
 
@@ -142,6 +143,7 @@ def remarks(comparison: Comparison) -> list[str]:
 
 
 def _model(comparison: Comparison, model_run: ModelRun) -> dict[str, Any]:
+    """One model's entry in the JSON: its spec, threshold, metrics and notes."""
     about: dict[str, Any] = {
         "name": model_run.name,
         "title": model_run.title,

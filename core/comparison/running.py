@@ -53,6 +53,7 @@ def run_to_draw(experiment: Experiment, files: Files, job_cache: JobCache) -> Co
 
 
 def _with_fits(comparison: Comparison, own: Sequence[OwnEntry]) -> Comparison:
+    """The comparison with a run started for each model, each column of scores, and any best possible classifier."""
     experiment, job_cache = comparison.experiment, comparison.job_cache
     problem, entries = comparison.problem, () if experiment.fits_nothing else experiment.models
     quickest_first = sorted(entries, key=lambda entry: seconds(problem, entry.spec))
@@ -77,6 +78,7 @@ def _with_fits(comparison: Comparison, own: Sequence[OwnEntry]) -> Comparison:
 
 
 def _own_run(comparison: Comparison, entry: OwnEntry, job_cache: JobCache) -> ModelRun:
+    """The run of a caller's own model, or of a column of scores."""
     problem, model, positive = comparison.problem, entry.model, comparison.positive_index
     if isinstance(model, OwnModel):
         name = type(model.estimator).__name__
@@ -138,6 +140,7 @@ def _start_shared_pick(comparison: Comparison, job_cache: JobCache) -> Job[Choic
 
 
 def _start_pick(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
+    """Starts the job in which the rule picks one model's threshold; None for the best possible, which needs none."""
     problem, decision = comparison.problem, comparison.experiment.decision
     assert decision.rule is not None
     key = model.fit.key.then("pick", decision)
@@ -170,6 +173,7 @@ def _start_nested(comparison: Comparison, model: ModelRun, choice: Job[Choice], 
 
 
 def _column_on(comparison: Comparison, model: ModelRun, rows: np.ndarray) -> Scored:
+    """A column's scores for these rows, in the form of a fold's."""
     table, positive = comparison.prepared.table, comparison.positive_index
     return Scored(rows, column_scores(comparison.problem, table, column=model.name, positive=positive, rows=rows))
 

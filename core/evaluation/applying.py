@@ -106,6 +106,7 @@ def tie_breakers_of(dataset: Dataset, table: Table, seed: int) -> np.ndarray:
 
 
 def _amounts(column: str | None, dataset: Dataset, table: Table) -> np.ndarray | None:
+    """Each row's cost or gain, from a column; None without one. Raises InputError unless it holds numbers."""
     if column is None:
         return None
     amounts = table.frame.loc[dataset.features.index, table.column(column).name]

@@ -102,12 +102,14 @@ def macro_averages(confusion: np.ndarray, skip_undefined: bool = False) -> dict[
 
 
 def _mean_over_rows(name: str, model: Answers, weights: np.ndarray) -> np.ndarray:
+    """A metric that is a weighted mean of the rows' losses; NaN if these scores give no such loss."""
     if name not in model.losses:
         return np.full(len(weights), np.nan)
     return ratio(weights @ model.losses[name], weights.sum(axis=1))
 
 
 def _from_counts(name: str, model: Answers, weights: np.ndarray) -> np.ndarray:
+    """Precision, recall or F1, from the confusion matrix under each weighting."""
     classes = max(2, model.scores.shape[1])
     confusion = np.array([np.bincount(model.cells, each, classes**2) for each in weights]).reshape(-1, classes, classes)
     if classes > 2:
@@ -125,7 +127,7 @@ def _average_precision(model: Answers, weights: np.ndarray) -> np.ndarray:
 
 
 def _ece(model: Answers, weights: np.ndarray) -> np.ndarray:
-    """With many classes, it judges the probability of each row's likeliest class."""
+    """The expected calibration error. With many classes, it judges the probability of each row's likeliest class."""
     if not are_probabilities(model.scores):
         return np.full(len(weights), np.nan)
     outcome = model.y if model.scores.shape[1] == 1 else model.scores.argmax(axis=1) == model.y

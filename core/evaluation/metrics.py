@@ -72,6 +72,7 @@ class Measures:
 
 
 def _log_loss(losses: np.ndarray) -> Estimate:
+    """The mean log loss. Since it has no upper bound, its interval allows for a loss of at least log(rows + 1)."""
     return loss_estimate(losses, max(losses.max(), np.log(len(losses) + 1)))
 
 
@@ -83,6 +84,7 @@ def _with_the_rest(estimates: dict[str, Estimate], answers: Answers) -> dict[str
 
 
 def _widened(estimates: dict[str, Estimate], design_effect: float) -> dict[str, Estimate]:
+    """The estimates with their intervals widened, for rows that come in groups."""
     found = dict(estimates)
     for name, estimate in estimates.items():
         if estimate.interval:

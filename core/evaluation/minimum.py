@@ -53,8 +53,8 @@ class Evidence:
     flagged: np.ndarray
     positives: float
 
-    def luck(self, growth: float = 1.0, cuts: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The chance of so many hits from a cut-off that only just fails, with `growth` times as many rows."""
+    def p_values(self, growth: float = 1.0, cuts: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each cut-off's chance of so many hits if it only just fails the level, with `growth` times as many rows."""
         hits = growth * self.caught[cuts]
         trials = growth * (self.flagged[cuts] if self.metric == "precision" else self.positives)
         return np.where(hits > 0, betainc(hits.clip(1e-9), (trials - hits).clip(0) + 1, self.level), 1.0)
@@ -72,8 +72,8 @@ class Evidence:
             fewest = max(math.log(self.risk) / math.log(self.level), FEWEST_TO_START)
             sizes = self.positives / 2 ** np.arange(max(int(math.log2(growth * self.positives / fewest)), 0) + 1)
             cuts = np.unique([np.abs(self.flagged - size).argmin() for size in sizes])
-        luck = self.luck(growth, cuts)
-        return int(cuts[luck.argmin()]) if luck.min() <= self.risk / len(cuts) else None
+        p_values = self.p_values(growth, cuts)
+        return int(cuts[p_values.argmin()]) if p_values.min() <= self.risk / len(cuts) else None
 
     def safe(self) -> np.ndarray:
         """Marks the cut-offs that the rule may pick from. There are none if the level cannot be shown.
@@ -84,7 +84,7 @@ class Evidence:
         safe = np.zeros(len(self.caught), dtype=bool)
         if (start := self.start()) is None:
             return safe
-        passed = self.luck(1 / REFIT) <= self.risk
+        passed = self.p_values(1 / REFIT) <= self.risk
         if self.metric == "recall":
             return passed | (self.caught == self.caught[start])
         passed[start] = True

@@ -118,7 +118,10 @@ def _resampled(
 
 
 def _least_p(one: Answers, other: Answers, metric: str) -> float:
-    """The chance that all the rows on which two equal models differ fall one way. Resamples of a few rows miss it."""
+    """A floor for the p-value: the chance that all the rows on which two equal models differ fall one way.
+
+    Resampling overlooks that chance where such rows are few.
+    """
     differ = one.predicted != other.predicted if metric in AT_THRESHOLD else (one.scores != other.scores).any(axis=1)
     if metric == "cost":  # a review gives the right class too, but at a price
         differ = one.given != other.given

@@ -18,6 +18,7 @@ def flagged_rows(scorer: Scorer) -> str:
 
 
 def _has_band(scorer: Scorer) -> bool:
+    """Whether any score lies between the two thresholds, and so is reviewed."""
     lower, upper = scorer.pair
     return lower < upper
 

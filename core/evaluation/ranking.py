@@ -126,7 +126,7 @@ def average_precision(truth: np.ndarray, scores: np.ndarray) -> Estimate:
 
 
 def _few_rows_bias(truth: np.ndarray, score: np.ndarray) -> float:
-    """Average precision is too high on few positives. Half of the rows double that excess, and so reveal it."""
+    """Estimates by how much few positives inflate the average precision. Halving the rows doubles that excess."""
     if min(truth.sum(), (~truth).sum()) < 2:
         return 0.0
     shuffled = np.random.default_rng(0).permutation(len(truth))

@@ -71,7 +71,7 @@ def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
     It is 1 for right probabilities, under 1 for those that are too sure, and over 1 for those that are too timid.
     """
     odds = logit(score.clip(SUREST, 1 - SUREST))
-    if truth.all() or not truth.any() or odds.std() < 1e-9 or _parts(odds, truth) or _parts(odds, ~truth):
+    if truth.all() or not truth.any() or odds.std() < 1e-9 or _separates(odds, truth) or _separates(odds, ~truth):
         return Estimate(None, reason="It needs scores that vary, and outcomes that they do not part perfectly.")
     columns = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / odds.std()])
 
@@ -90,7 +90,8 @@ def calibration_slope(truth: np.ndarray, score: np.ndarray) -> Estimate:
     return Estimate.of(*(weights[1] + np.array([0, -Z, Z]) * error) / odds.std())
 
 
-def _parts(odds: np.ndarray, above: np.ndarray) -> bool:
+def _separates(odds: np.ndarray, above: np.ndarray) -> bool:
+    """Whether every row in `above` scores at least as high as all the others, so that no slope is finite."""
     return bool(odds[above].min() >= odds[~above].max())
 
 

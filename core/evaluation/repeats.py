@@ -39,7 +39,7 @@ def mean_tests(repeats: Sequence[Sequence[PairedTest]]) -> list[PairedTest]:
 
 
 def _mean_test(tests: Sequence[PairedTest]) -> PairedTest:
-    """Takes the mean of the signed normal scores, which varies no more than one of them does."""
+    """Combines one pair's tests by the mean of their signed z-scores, which varies no more than a single one does."""
     difference, low, high = np.mean([(test.difference, *test.interval) for test in tests], axis=0).tolist()
     z = np.mean([np.sign(test.difference) * -ndtri(max(test.p_value, 1e-300) / 2) for test in tests])
     p_value = float(2 * ndtr(-abs(z))) if z * difference > 0 else 1.0

@@ -75,7 +75,7 @@ class Judged:
             return np.ones(len(self.rows))
         return self.scorer.row_costs(self.answers.y == 1, self.rows).weight
 
-    def _worth(self, rows: np.ndarray) -> np.ndarray:
+    def _payoffs(self, rows: np.ndarray) -> np.ndarray:
         """With two classes, what each row earns under each answer: passed, flagged and any review, as [answer, row]."""
         truth = self.y[rows] == self.scorer.positive_index
         if self.counts_catches:
@@ -89,7 +89,7 @@ class Judged:
         """What the model's answer earns, as [repeat, row]. A cost is negative."""
         if not self.scorer.two_class:
             return -np.array([answers.costs for answers in self.repeats])
-        return self._worth(self.rows)[[answers.given for answers in self.repeats], np.arange(len(self.rows))]
+        return self._payoffs(self.rows)[[answers.given for answers in self.repeats], np.arange(len(self.rows))]
 
     def plain_rules(self) -> Iterator[PlainRule]:
         """Every rule without a model that is open to the user. Each keeps any budget, and meets any minimum."""
@@ -103,10 +103,11 @@ class Judged:
             if flagged[truth].sum() >= decision.target * among - 1e-9:
                 yield rule
         if decision.rule == "recall":  # flagging that share at random catches that share
-            passing, flagging = self._worth(self.rows)
+            passing, flagging = self._payoffs(self.rows)
             yield PlainRule("flag_share_at_random", passing + (flagging - passing) * decision.target, _EITHER)
 
     def _any_rules(self) -> Iterator[PlainRule]:
+        """Every rule without a model that keeps any budget, whether or not it meets a minimum."""
         scorer, rows = self.scorer, self.rows
         if not scorer.two_class:
             for code, costs in enumerate(np.transpose(scorer.costs)):
@@ -114,7 +115,7 @@ class Judged:
             if scorer.decision.review_cost is not None:
                 yield PlainRule("review_everyone", np.full(len(rows), -scorer.decision.review_cost))
             return
-        passing, flagging, *reviewing = self._worth(rows)
+        passing, flagging, *reviewing = self._payoffs(rows)
         allowed = min(scorer.allows(rows), len(rows)) if scorer.budgeted else len(rows)
         if not self.counts_catches:
             yield PlainRule("flag_no_one", passing)
@@ -136,13 +137,13 @@ class Judged:
 
     def _by_stakes(self, allowed: int) -> Iterator[PlainRule]:
         """The rules that act on the rows with most at stake. Their cuts are the best on the training rows."""
-        stakes, worth = self.scorer.stakes(self.rows), self._worth(self.rows)
+        stakes, worth = self.scorer.stakes(self.rows), self._payoffs(self.rows)
         if allowed < len(stakes):
             order = np.lexsort((self.scorer.tie_breakers[self.rows], -stakes))  # type: ignore[index]
             top = np.isin(np.arange(len(stakes)), order[:allowed])
             yield PlainRule("flag_highest_stakes", np.where(top, worth[1], worth[0]), given=1 * top)
         levels, level_of = np.unique(self.scorer.stakes(self.split.train), return_inverse=True)
-        passing, *acting = self._worth(self.split.train)
+        passing, *acting = self._payoffs(self.split.train)
         kinds: tuple[RuleKind, ...] = ("flag_by_stakes", "review_by_stakes")
         for answer, (kind, trained) in enumerate(zip(kinds, acting, strict=False), 1):
             # Passing the rows up to some level gains what acting on them would have lost.
@@ -165,7 +166,7 @@ class Judged:
         leads, scorer, groups = self.earned - other, self.scorer, self.split.groups_of(self.rows)
         value, worst = float(leads.mean().round(12)), float(np.max(scorer.costs))
         if scorer.two_class:
-            worst, truth = float(np.ptp(self._worth(self.rows), axis=0).max()), self.answers.y == 1
+            worst, truth = float(np.ptp(self._payoffs(self.rows), axis=0).max()), self.answers.y == 1
             row_costs = scorer.row_costs(truth, self.rows)
             if settled := max(row_costs.stratified, row_costs.reweighted):  # that much of the class mix is no luck
                 positives, negatives = (leads[:, side].mean(axis=1, keepdims=True) for side in (truth, ~truth))

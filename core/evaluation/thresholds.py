@@ -124,8 +124,8 @@ class _Cuts:
         meets = np.isfinite(merit[cuts])
         safe = evidence.safe() & meets
         if not (shown := bool(safe.any())):
-            luck = np.where(meets, evidence.luck(), np.inf)
-            safe = luck == luck.min()
+            p_values = np.where(meets, evidence.p_values(), np.inf)
+            safe = p_values == p_values.min()
         cautious = np.full(len(merit), -np.inf)
         cautious[cuts[safe]] = merit[cuts[safe]]
         return cautious, Margin(
@@ -143,6 +143,7 @@ class _Cuts:
 
 
 def _best_cut(merit: np.ndarray) -> int:
+    """The cut with the highest merit. Of several that tie, it is the one that flags fewest rows."""
     return int(np.flatnonzero(merit == merit.max())[-1])  # on a tie, the one that flags fewest
 
 

@@ -94,6 +94,7 @@ def _under_new_names(before: Experiment, after: Experiment) -> Experiment:
 
 
 def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
+    """Says how each field differs between two groups of settings of one kind."""
     for name in differing(before, after):
         old, new = getattr(before, name), getattr(after, name)
         if name == "left_out":
@@ -128,6 +129,8 @@ def _usual_threshold(decision: Decision) -> str:
 
 
 def _steps(before: tuple[Step, ...], after: tuple[Step, ...]) -> Iterator[str]:
+    """Says which of the table's steps were added, removed, edited or switched."""
+
     def told(step: Step) -> str:
         return f"filter {step.formula}" if step.name is None else f"column {step.name} = {step.formula}"
 
@@ -162,6 +165,7 @@ def _shown(value: object, unset: str) -> str:
 
 
 def _models(before: tuple[Entry, ...], after: tuple[Entry, ...]) -> Iterator[str]:
+    """Says which models were added, removed, renamed or given other settings."""
     old, new = ({(entry.slot, entry.spec.name): entry for entry in entries} for entries in (before, after))
     yield from (f"remove {entry.title}" for place, entry in old.items() if place not in new)
     for place, entry in new.items():

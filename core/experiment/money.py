@@ -65,7 +65,10 @@ def _unreadable(text: str, cause: str) -> InputError:
 
 
 def _number(text: str, digits: str, is_scaled: bool) -> Decimal:
-    """Cases are whole, so 20.000 is twenty thousand. Before a word such as "million", the mark could be either kind."""
+    """Reads the digits of a volume. Raises InputError where their marks could be misread.
+
+    Cases are whole, so 20.000 is twenty thousand. Before a word such as "million", the mark could be either kind.
+    """
     if grouped := _GROUPED.fullmatch(digits):
         if is_scaled and grouped[1] in ".," and digits.count(grouped[1]) == 1:
             raise _unreadable(text, f"the mark in {digits} could stand for decimals or for thousands")
@@ -76,6 +79,7 @@ def _number(text: str, digits: str, is_scaled: bool) -> Decimal:
 
 
 def _noun_and_period(words: str) -> tuple[str, str]:
+    """Parts the words after a volume's number, such as "customers a month", into the noun and the period."""
     parts = words.replace("/", " per ").strip(" .").split()
     if adverb := next((word for word in parts if word.lower() in _ADVERBS), None):
         return " ".join(word for word in parts if word != adverb), _ADVERBS[adverb.lower()]

@@ -93,13 +93,14 @@ def _source(experiment: Experiment) -> str:
 
 
 def _printed(name: str, settings: object, **instead: object) -> str:
+    """The text that formats 1 and 2 printed for a group of settings, with any values `instead` of its own."""
     added = [field for field, implied in _ADDED.get(name, {}).items() if getattr(settings, field) != implied]
     values = {field: getattr(settings, field) for field in [*_FIELDS[name].split(), *added]} | instead
     return f"{name}({', '.join(f'{field}={value!r}' for field, value in values.items())})"
 
 
 def _chained(owner: str, steps: list[list[str]]) -> str:
-    """Each step was hashed as a tuple, together with the digest of the steps before it."""
+    """Hashes the steps as formats 1 and 2 did: each as a tuple, together with the digest of the steps before it."""
     digest = ""
     for parts in steps:
         step = f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"

@@ -111,6 +111,7 @@ def with_options(base: Experiment, options: Options, spell: Spelling) -> Experim
 
 
 def _refuse_idle_repeats(experiment: Experiment, spell: Spelling) -> None:
+    """Raises InputError if repeats were asked for, and there is no cross-validation that could be repeated."""
     repeats = f"{spell('repeats')} repeats a cross-validation"
     if experiment.fits_nothing:
         raise InputError(f"{repeats}, and no model is fitted here. Leave it out, or add a model with {spell('model')}.")
@@ -166,7 +167,10 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _task(task: TargetSpec, options: Options, spell: Spelling) -> TargetSpec:
-    """Columns of scores are judged alone, on every row, unless a model is given to challenge them."""
+    """What is predicted, and from which columns, as the options change it.
+
+    Columns of scores are judged alone, on every row, unless a model is given to challenge them.
+    """
     has_models = options.model is not None
     if options.scores and not has_models and (options.test_file or options.features):
         raise InputError(
@@ -195,7 +199,7 @@ def _task(task: TargetSpec, options: Options, spell: Spelling) -> TargetSpec:
 
 
 def _view(view: FeatureView, options: Options, spell: Spelling) -> FeatureView:
-    """Axes by themselves ask for a slice."""
+    """The view as the options change it. Axes by themselves ask for a slice."""
     axes = options.axes
     if axes is not None and len(axes) != 2:
         raise InputError(f"{spell('axes')} takes two columns, not {len(axes)}. Give two, or leave it out.")
@@ -209,7 +213,10 @@ def _view(view: FeatureView, options: Options, spell: Spelling) -> FeatureView:
 
 
 def _split(split: Splitting, options: Options, spell: Spelling) -> Splitting:
-    """Switching the checks on for a stored experiment also undoes the settings that stood in for them."""
+    """The split as the options change it.
+
+    Switching the checks on for a stored experiment also undoes the settings that stood in for them.
+    """
     if options.evaluate not in (None, *WAYS_OF_SCORING):
         raise unknown("way of scoring", options.evaluate, WAYS_OF_SCORING)
     if options.test_file and options.evaluate:
@@ -244,6 +251,7 @@ def _money(money: Money, options: Options) -> Money:
 
 
 def _with_decision(experiment: Experiment, options: Options, spell: Spelling) -> Experiment:
+    """The experiment with the costs, threshold and rule that the options give."""
     changes = _given(
         positive=options.positive,
         false_alarm=options.cost_fp,

@@ -164,10 +164,12 @@ def is_among(name: str, names: Collection[str]) -> bool:
 
 
 def _differing(names: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """The pairs of an original name and a new one, without those in which the two are the same."""
     return tuple((first, name) for first, name in names.items() if first != name)
 
 
 def _checked(name: str) -> str:
+    """A typed name, tidied. Raises InputError if it is empty or too long."""
     if not 0 < len(tidy := " ".join(name.split()).strip("'")) <= LONGEST_NAME:
         raise InputError(f"A name must have 1 to {LONGEST_NAME} characters.")
     return tidy

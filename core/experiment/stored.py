@@ -51,6 +51,7 @@ class Saved:
 
 
 def _in_full(spec: ModelSpec) -> str:
+    """A model's spec with every setting written out, its defaults too."""
     members = {"members": tuple(f"({member.in_full})" for member in spec.members)} if spec.members else {}
     return f"{spec.name}:" + ",".join(f"{name}={spell(v)}" for name, v in (dict(spec.settings) | members).items())
 
@@ -62,6 +63,7 @@ def to_plain(experiment: Experiment) -> dict[str, Any]:
 
 
 def _experiment(plain: Any, version: int, what: str) -> Experiment:
+    """Migrates and checks a stored experiment of this format. `what` names the document in any InputError."""
     if not isinstance(plain, dict):
         raise _damaged(what)
     try:
@@ -167,6 +169,7 @@ def _calibrated_as_named(text: str) -> str:
 
 
 def _reason(error: ValidationError) -> str:
+    """Says, for a user, which value of a stored experiment failed its check."""
     # A source is tried as every kind of source. Only the faults of the kind that it claims to be are of interest.
     other_kinds = {fault["loc"][:3] for fault in error.errors() if fault["loc"][1::2] == ("source", "kind")}
     place: object = "source"
@@ -190,6 +193,7 @@ def _checked_version(version: object, what: str) -> int:
 
 
 def _inflate(packed: bytes, most: int, what: str) -> bytes:
+    """Unpacks compressed bytes. Raises InputError if they are cut short, or unpack to more than `most`."""
     inflater = zlib.decompressobj()
     data = inflater.decompress(packed, most + 1)
     if len(data) > most:
@@ -284,6 +288,8 @@ def read_file(data: bytes) -> Saved:
 
 
 def _runs(document: dict[str, Any], version: int, what: str) -> _CheckedRuns:
+    """Opens and checks the marked runs and the pins of an experiment file."""
+
     def opened(holder: dict[str, Any]) -> dict[str, Any]:
         return holder | {"experiment": _experiment(holder["experiment"], version, what)}
 
@@ -299,6 +305,7 @@ def _runs(document: dict[str, Any], version: int, what: str) -> _CheckedRuns:
 
 
 def _file(stored: Mapping[str, Any] | None, digest: str, what: str) -> File:
+    """Unpacks one of an experiment file's data files, and checks it against its digest."""
     try:
         entry = (stored or {})[digest]
         file = File(str(entry["name"]), _inflate(base64.b64decode(entry["zlib_base64"]), MAX_BYTES, what))

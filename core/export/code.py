@@ -103,6 +103,7 @@ class Writer:
 
 
 def _public_module(kind: Any) -> str:
+    """The public module from which a script imports a class or a function. Raises InputError if there is none."""
     if kind.__module__.startswith("boundarylab."):
         return OWN_MODULE
     public = takewhile(lambda part: not part.startswith("_"), kind.__module__.split("."))
@@ -133,6 +134,7 @@ def _arguments(estimator: Any) -> dict[str, Any]:
 
 
 def _wrapped(opening: str, items: list[str], closing: str, depth: int) -> str:
+    """Items between brackets: on one line if they fit, and otherwise on indented lines."""
     line = f"{opening}{', '.join(items)}{closing}"
     if "\n" not in line and len(line) + 4 * depth <= WIDTH:
         return line

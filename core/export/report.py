@@ -138,6 +138,7 @@ def _template(name: str) -> Template:
 
 
 def _scripts(comparison: Comparison) -> str:
+    """The report's JavaScript, with the data that its live board needs."""
     whole = board(comparison)
     left_out = [whole.manifest.pop(name, None) for name in ("values", "firstLook")]
     parts = b"".join(part.encode(key) for key, part in whole.parts.items() if key not in left_out)

@@ -39,7 +39,7 @@ def first_page(
     are_short = len(notes) <= LONGEST_NOTES and len(notes.splitlines()) <= 3
     notes = markup.paragraphs(notes.splitlines(), "notes")
     top = f"<h1>{escape(title)}</h1>{markup.paragraphs([about], 'quiet')}{notes if are_short else ''}"
-    top += markup.section("The question", _led(briefing.question(comparison, relied_on)))
+    top += markup.section("The question", _bold_opening(briefing.question(comparison, relied_on)))
     dangers: list[str] = []
     if comparison.models and (model := comparison.chosen).error:
         top += markup.section("The decision", markup.paragraphs([f"There is none: {model.title} gave no answers."]))
@@ -60,19 +60,20 @@ def first_page(
 
 
 def _findings(evidence: Evidence) -> str:
+    """The sections on the decision, what it is worth, what happens to 1,000 cases, and how sure that is."""
     saving = evidence.saving
     worth = "What it gains" if not (saving and saving.unit == "costs") else "What it saves"
     worth = "What it loses" if saving and saving.total < 0 else worth
     sections = {
-        "The decision": _led(briefing.decision(evidence)) + markup.paragraphs([briefing.choice(evidence)]),
-        worth: _led(briefing.worth(evidence)),
+        "The decision": _bold_opening(briefing.decision(evidence)) + markup.paragraphs([briefing.choice(evidence)]),
+        worth: _bold_opening(briefing.worth(evidence)),
         f"What happens to 1,000 {evidence.cases}": picture(evidence),
         "How sure that is": markup.paragraphs([" ".join(briefing.sureness(evidence))]),
     }
     return "".join(markup.section(heading, html) for heading, html in sections.items())
 
 
-def _led(sentences: Sequence[str]) -> str:
+def _bold_opening(sentences: Sequence[str]) -> str:
     """A paragraph whose first sentence stands out."""
     first, *rest = (escape(sentence) for sentence in sentences if sentence)
     return f"<p><strong>{first}</strong> {' '.join(rest)}</p>"
@@ -102,6 +103,8 @@ def _lines(html: str, width: float) -> int:
 
 
 def _length(text: str) -> float:
+    """The width of some text in ems, in a wide typeface."""
+
     def em(letter: str) -> float:
         if letter in "mwMW%@" or unicodedata.east_asian_width(letter) in "WF":
             return 1.0

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 
 from ..analyses.deciding.briefing import Evidence, quoted
-from ..analyses.deciding.tally import CASES, Fate, Lot, tally
+from ..analyses.deciding.tally import CASES, Fate, FateCount, tally
 
 ACROSS, CELL = 40, 10
 _DISC = "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", 'fill="#17407a"'
@@ -25,31 +25,32 @@ _MARKS: dict[Fate, tuple[str, str]] = {
 
 def picture(evidence: Evidence) -> str:
     """The picture as HTML: a mark for each case, beside a key that gives the counts in words."""
-    lots, start, paths = tally(evidence.judged), 0, []
-    for lot in lots:
-        paths.append(_marks(lot.fate, range(start, start + lot.count)))
-        start += lot.count
+    fates, start, paths = tally(evidence.judged), 0, []
+    for each in fates:
+        paths.append(_marks(each.fate, range(start, start + each.count)))
+        start += each.count
     size = f"0 0 {ACROSS * CELL} {CASES // ACROSS * CELL}"
     marks = f'<svg viewBox="{size}" role="img" aria-label="A mark for each case, as the key counts them">'
     key = "".join(
-        f'<tr><td><svg viewBox="0 0 {CELL} {CELL}" aria-hidden="true">{_marks(lot.fate, range(1))}</svg></td>'
-        f"<th>{_count(lot)}</th><td>{escape(_meaning(lot.fate, evidence))}</td></tr>"
-        for lot in lots
+        f'<tr><td><svg viewBox="0 0 {CELL} {CELL}" aria-hidden="true">{_marks(each.fate, range(1))}</svg></td>'
+        f"<th>{_count(each)}</th><td>{escape(_meaning(each.fate, evidence))}</td></tr>"
+        for each in fates
     )
     return (
         f'<div class="thousand">{marks}{"".join(paths)}</svg>'
-        f"<div><table>{key}</table><p>{escape(_upshot(lots, evidence))}</p></div></div>"
+        f"<div><table>{key}</table><p>{escape(_summary(fates, evidence))}</p></div></div>"
     )
 
 
 def _marks(fate: Fate, places: range) -> str:
+    """The SVG path that draws one fate's mark in each of these cells."""
     outline, paint = _MARKS[fate]
     steps = "".join(f"M{at % ACROSS * CELL + CELL // 2} {at // ACROSS * CELL + CELL // 2}{outline}" for at in places)
     return f'<path class="{fate}" d="{steps}" {paint}/>'
 
 
-def _count(lot: Lot) -> str:
-    return "under&nbsp;1" if lot.is_seen and not lot.count else f"{lot.count:,}"
+def _count(each: FateCount) -> str:
+    return "under&nbsp;1" if each.is_seen and not each.count else f"{each.count:,}"
 
 
 def _meaning(fate: Fate, evidence: Evidence) -> str:
@@ -66,11 +67,11 @@ def _meaning(fate: Fate, evidence: Evidence) -> str:
     }[fate]
 
 
-def _upshot(lots: list[Lot], evidence: Evidence) -> str:
-    """Adds up the key for two classes. For more, it names the commonest mistake."""
+def _summary(fates: list[FateCount], evidence: Evidence) -> str:
+    """The sentence under the key: its totals for two classes, and for more, the commonest mistake."""
     answers, scorer = evidence.judged.answers, evidence.judged.scorer
     if scorer.two_class:
-        count = {lot.fate: lot.count for lot in lots}
+        count = {each.fate: each.count for each in fates}
         flagged, reviewed = count["caught"] + count["false_alarm"], count.get("reviewed_positive", 0)
         sent = f", and sends {reviewed + count['reviewed']:,} to a person" if scorer.reviews else ""
         positives = count["caught"] + reviewed + count["missed"]

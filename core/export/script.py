@@ -28,6 +28,8 @@ _TOP = '''def top(score, rows):
 
 @dataclass(eq=False)
 class _Script:
+    """Writes the lines of one script, and remembers the imports and the sets of rows that they need."""
+
     comparison: Comparison
     writer: Writer = field(default_factory=Writer)
     sets: dict[bytes, tuple[str, np.ndarray]] = field(default_factory=dict)

@@ -42,6 +42,7 @@ def data_lines(comparison: Comparison, files: Files, paths: Paths, writer: Write
 
 
 def _unpainted(comparison: Comparison, prepared: Prepared, files: Files, paths: Paths, writer: Writer) -> list[str]:
+    """The lines that read the table, apply its steps, and define `X` and `y` for the rows that were not painted."""
     experiment, dataset, frame = comparison.experiment, comparison.problem.dataset, prepared.table.frame
     used = [*prepared.table.sources(dataset.features), *dataset.targets, *dataset.score_columns]
     amounts = stakes.columns if (stakes := comparison.scorer.own_stakes) else []
@@ -116,6 +117,7 @@ def _table_lines(
 
 
 def _bundled(comparison: Comparison, writer: Writer) -> str:
+    """The expression that loads a bundled table, or generates one."""
     source, seed = comparison.experiment.source, comparison.experiment.seed
     assert isinstance(source, Generated | Simulated | Builtin)
     if isinstance(source, Builtin) and (loader := EXAMPLES[source.name].loader):
@@ -129,6 +131,7 @@ def _bundled(comparison: Comparison, writer: Writer) -> str:
 
 
 def _read_table(upload: Upload, like: str, files: Files, paths: Paths, writer: Writer) -> str:
+    """The call of `read_table` that reads an upload as the app did, from its path or from bytes in the script."""
     file, path, usual = files[upload.digest], paths.get(upload.digest, upload.title), asdict(GUESS)
     assert isinstance(file, File)
     given = {name: value for name, value in asdict(upload.reading).items() if value != usual[name] or name == "rules"}

@@ -29,4 +29,5 @@ def _inert_cells(column: pd.Series) -> pd.Series:
 
 
 def _inert(cell: object) -> object:
+    """A cell with an apostrophe in front, if a spreadsheet would otherwise run it as a formula."""
     return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell

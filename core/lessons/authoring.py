@@ -74,7 +74,7 @@ def lesson_zip(draft: Draft, lesson: Lesson) -> bytes:
 
 
 def _text(draft: Draft) -> str:
-    """The lesson's `.md` file. Anyone can fill in the form, so its markup is the simple one."""
+    """The lesson's `.md` file. It asks for the simple markup, since anyone can fill in the form."""
     head = {"title": draft.title.strip(), "question": draft.question.strip(), "answer": draft.answer}
     lists = {name: list(getattr(draft, name)) for name in ("choices", "show", "later", "board", "controls")}
     toml = tomli_w.dumps(head | lists | {"markup": "simple"})

@@ -48,7 +48,7 @@ def _oversampled_first(experiment: Experiment, files: Files, job_cache: JobCache
 
 
 def _calibrated_on_training_rows(experiment: Experiment, files: Files, job_cache: JobCache) -> Comparison:
-    """The map from scores to probabilities is fitted on the very rows that the model has learnt."""
+    """Runs an experiment with each model calibrated on the very rows that it has learnt."""
     comparison = run(experiment, files, job_cache)
     problem, runs = comparison.problem, []
     for model_run in comparison.runs:
@@ -60,6 +60,7 @@ def _calibrated_on_training_rows(experiment: Experiment, files: Files, job_cache
 
 
 def _miscalibrated(problem: Problem, spec: ModelSpec, honest: Fit) -> Fit:
+    """Fits a model again, with its calibration on its own training rows. This runs in a worker."""
     project = fitted_projection(problem, problem.split.train)
     plan = planned(problem, spec, rows=problem.split.train, notes=[], project=project)
     same = np.arange(len(plan.rows))

@@ -186,10 +186,12 @@ def parse_lesson(name: str, text: str, cases: dict[str, Experiment], files: dict
 
 
 def _beside(path: Path) -> list[Path]:
+    """The experiment files of a lesson's further cases."""
     return sorted(path.parent.glob(f"{glob.escape(path.stem)}.*.json"))
 
 
 def _check(lesson: Lesson) -> None:
+    """Raises InputError if a lesson's head names something that its experiments lack, or contradicts itself."""
     head, experiment = lesson.head, lesson.experiment
     if lesson.name == GALLERY:
         raise InputError("That name belongs to the gallery. Rename the files.")

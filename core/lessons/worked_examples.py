@@ -121,7 +121,7 @@ class WorkedExample:
         return {"<": gap < 0, ">": gap > 0, "=": abs(gap) < 0.0005}[parts[2]]
 
     def _side(self, side: str) -> float | None:
-        """A quote stands for the first number after its words."""
+        """The number that one side of a claim stands for. A quote stands for the first number after its words."""
         if (quoted := PLACEHOLDER.fullmatch(side)) and quoted[2]:
             name, words = quoted[1], quoted[2]
             number = _NUMBER.search(self._bare(name, self.quote(name, words)).partition(self._bare(name, words))[2])

@@ -91,6 +91,7 @@ def erase_unfinished(folder: Path, even_recent: bool = False) -> None:
 
 @contextlib.contextmanager
 def _translated() -> Iterator[None]:
+    """Turns the errors of the disk and of SQLite into `DiskFault` or `Unusable`, whose messages name no path."""
     try:
         yield
     except OSError as error:

@@ -221,11 +221,13 @@ def _bytes_in(folder: Path) -> int:
 
 @lru_cache(maxsize=1024)
 def _label_at(path: Path, *_version: int) -> Label:
+    """A project's label, cached for as long as its file's time and size, the `_version`, stay the same."""
     with transaction(path) as db:
         return _label(db, path.stem)
 
 
 def _label(db: Database, project: str) -> Label:
+    """Reads and checks the label in a project's file."""
     match db.execute("SELECT name, source, revision, changed, picture FROM label").fetchone():
         case (str(name), str(source), int(revision), float(changed), str(picture)):
             if _PICTURE.fullmatch(picture) and 0 <= changed < 1e11:

@@ -175,6 +175,7 @@ class Keeper:
             self.saver.start(at_once=True)
 
     def _stepped(self, work: Workspace) -> None:
+        """Saves the work after a step, and starts a project for a table that has none yet."""
         self.saver.wait()
         state, last, ties = work.state, self._last, self.saver.ties
         source, self._last, self._looked = source_name(state.drafted.source), state, None
@@ -228,17 +229,20 @@ class Keeper:
         return next((label for label in self.folder.labels() if label.source == source), None)
 
     def _has_more_on_disk(self, source: str) -> bool:
+        """Whether another tab has saved a later revision of this table's project."""
         tie = self.saver.ties.get(source)
         label = self.folder.label(tie.id) if tie and not self.saver.is_behind(source) else None
         return bool(tie and label and label.revision != tie.revision)
 
     def _learn_record(self, work: Workspace) -> Desk:
+        """Takes the seal's record from the disk into the tab's ledger, and gives the desk that held it."""
         desk = read_desk(self.folder)
         if unknown := set(desk.record.split()) - set(work.record.ledger.to_text().split()):
             work.record.ledger.add_text(" ".join(part for part in desk.record.split() if part in unknown))
         return desk
 
     def _note_record(self, work: Workspace) -> None:
+        """Has the seal's record saved, if it has changed since this tab last did so."""
         if self._last and (text := work.record.ledger.to_text()) != self._record:
             self.saver.wait()
             self._record = text

@@ -45,6 +45,7 @@ def _text(value: object) -> str:
 
 
 def _put(items: Items, body: bytes) -> str:
+    """Adds a body to the items, and gives its name."""
     items[name := _name_of(body)] = body
     return name
 
@@ -88,6 +89,7 @@ class Packer:
         return Packed(self._source, picture, _text(contents), items), _name_of(_text([state, past, future]).encode())
 
     def _once(self, value: T, make: Callable[[T, Items], bytes], items: Items, key: object = None) -> str:
+        """Adds an object's items and gives its name. The object is packed only if it is new since the last save."""
         key = key or id(value)
         if (made := self._made.get(key) or self._earlier.get(key)) is None:
             needed = Items()
@@ -135,7 +137,7 @@ class Packer:
         return _text({name: getattr(run, name) for name in _RUN} | {"experiment": experiment}).encode()
 
     def _logged(self, each: Logged, items: Items) -> list[object]:
-        """A run's key is a digest of its scores, so those need be packed only once for each key."""
+        """Packs a logged run. Its key is a digest of its scores, so those need be packed only once for each key."""
         scores = None if each.scores is None else self._once(each.scores, _array, items, key=each.run.key)
         judged_at = None if each.judged_at is None else self._once(each.judged_at, _array, items)
         return [each.number, self._once(each.run, self._run, items), scores, judged_at]
@@ -149,6 +151,7 @@ def _picture(experiment: Experiment, runs: list[Logged]) -> str:
 
 
 def _experiment(experiment: Experiment, items: Items) -> bytes:
+    """An experiment as JSON, with its long settings put among the items in pieces."""
     short, long = {}, {}
     for name, value in stored.to_plain(experiment).items():
         if len(text := _text(value).encode()) <= _SHORT:

@@ -35,6 +35,8 @@ class Trouble:
 
 @dataclass(frozen=True, eq=False)
 class _Due:
+    """Work on one table that has yet to be written."""
+
     project: Project
     stepped: bool  # false if it only has new runs, a picture or the seal's record to add
 

@@ -163,6 +163,7 @@ class RunLog:
 
 
 def _run(key: str, rows: str, comparison: Comparison, model: ModelRun, change: str, earlier: Run | None) -> Run:
+    """The record of a fitted model. Where it was logged `earlier`, only the metrics that have changed are computed."""
     threshold = comparison.threshold_of(model) if comparison.two_class else None
     answers = (answers_of(each, run) for each, run in comparison.each_repeat(model))
     if earlier is None:

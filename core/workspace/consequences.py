@@ -4,12 +4,10 @@ A choice follows the thing that it names for as long as it can. One that can no 
 """
 
 import contextlib
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 
 from ..comparison.comparison import Comparison
 from ..comparison.running import why_no_rule
-from ..data.dataset import find_label
 from ..data.date_parts import with_date_parts
 from ..data.references import Reference, changed_value, references, with_names_changed
 from ..data.roles import is_numeric, target_labels
@@ -17,77 +15,19 @@ from ..data.shaping import check_steps
 from ..data.sources import Files, Upload
 from ..data.table import Reading, Table
 from ..errors import InputError, counted, listing
-from ..evaluation.applying import scorer_for, why_no_review
-from ..evaluation.decision import Decision
+from ..evaluation.applying import why_no_review
 from ..experiment.changes import differing
 from ..experiment.edits import with_reading, with_task
 from ..experiment.labels import title_of
-from ..experiment.renaming import column_names, derived_renames, heading_of, parts_of, with_derived_renamed
+from ..experiment.renaming import column_names, derived_renames, heading_of, is_among, with_derived_renamed
 from ..experiment.settings import Experiment
 from ..problems.loading import load_table, shaped_table
 from ..problems.preparation import Prepared, prepare, target_column
 from ..problems.views import axis_columns
 from ..runtime.jobs import JobCache
-from .class_changes import TargetClass, classes_of, successors
+from .class_choices import class_meant, follow_classes
+from .revision import Revision
 from .shelf import same_source
-
-# It says why a name can no longer stand in a setting, or gives "" if it can.
-Objection = Callable[[Reference, str], str]
-
-
-@dataclass
-class _Revision:
-    """An edited experiment while its other choices are brought into line, with the notices so far.
-
-    A choice that the edit itself made is never touched: if it cannot hold, the edit is refused.
-    """
-
-    before: Experiment
-    experiment: Experiment
-    shown: Experiment  # the last one on the board, which is `before` unless that is a draft
-    notices: list[str] = field(default_factory=list)
-    _edited: Experiment = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._edited = self.experiment
-
-    def set(self, part: str, name: str, value: object, notice: str = "") -> None:
-        """Gives a field of one part of the experiment another value, unless the edit itself changed that field."""
-        settings = getattr(self.experiment, part)
-        untouched = getattr(getattr(self._edited, part), name) == getattr(getattr(self.before, part), name)
-        if untouched and getattr(settings, name) != value:
-            self.experiment = replace(self.experiment, **{part: replace(settings, **{name: value})})
-            self.notices += [notice] if notice else []
-
-    def unset(self, part: str, name: str, why: str = "") -> None:
-        """Puts a field back to its default, with a notice if a reason is given."""
-        (default,) = (each.default for each in fields(getattr(self.experiment, part)) if each.name == name)
-        self.set(part, name, default, notice=why and f"The choice of {title_of(name)} no longer holds: {why}.")
-
-    def take_out(self, part: str, name: str, objection: Objection) -> None:
-        """Takes the names that meet an objection out of one field, and leaves its other names."""
-        gone: dict[str, str] = {}
-
-        def kept(reference: Reference, named: str) -> str | None:
-            if why := objection(reference, named):
-                gone[named] = why
-            return None if why else named
-
-        settings = getattr(self.experiment, part)
-        value = changed_value(settings, name, kept)
-        if gone and value is None:
-            self.unset(part, name, next(iter(gone.values())))
-        elif gone:
-            why = next(iter(gone.values())) if len(gone) == 1 else "they no longer apply"
-            notice = f"Taken off the {title_of(name)}: {listing(map(repr, gone), 4)}, since {why}."
-            self.set(part, name, value, notice=notice)
-
-    def take_out_everywhere(self, objection: Objection, but: Collection[str] = ()) -> None:
-        """Takes the names that meet an objection out of every setting, `but` some and those that wait for a return."""
-        for part, settings in parts_of(self.experiment).items():
-            for name, declared in references(type(settings)).items():
-                if name not in but and not any(reference.waits for reference in declared):
-                    self.take_out(part, name, objection)
 
 
 def with_consequences(
@@ -103,19 +43,21 @@ def with_consequences(
     shown = shown if shown and same_source(shown, after) else before
     if renames := derived_renames(before, after):  # under the new names, a choice that has followed them is no change
         with contextlib.suppress(InputError):
-            if not any(_among(name, list(shaped_table(after, files, job_cache).frame)) for name in renames):
+            if not any(is_among(name, list(shaped_table(after, files, job_cache).frame)) for name in renames):
                 before, shown = with_derived_renamed(before, renames), with_derived_renamed(shown, renames)
-    revision = _Revision(before, after, shown)
+    revision = Revision(before, after, shown)
     if column_names(before) == column_names(after):  # a renaming has carried every choice along
-        _reading(revision, files, job_cache)
-        table = _steps(revision, files, job_cache)
-        _columns(revision, with_date_parts(table, targets=()))
-        _target(revision, table, _target_of(before, files, job_cache))
+        _revise_reading(revision, files, job_cache)
+        table = _revise_steps(revision, files, job_cache)
+        _revise_columns(revision, with_date_parts(table, targets=()))
+        _revise_target(revision, table, _target_of(before, files, job_cache))
     with contextlib.suppress(InputError):  # running it says why; the rest follows once that is mended
-        _picture(revision, prepare(revision.experiment, files, job_cache))
-        _threshold(revision, _classes(revision, files, job_cache))
+        _revise_picture(revision, prepare(revision.experiment, files, job_cache))
+        _revise_threshold(revision, follow_classes(revision, files, job_cache))
         if before.task.steps != revision.experiment.task.steps and column_names(before) == column_names(after):
-            _lost_features(revision, prepare(before, files, job_cache), prepare(revision.experiment, files, job_cache))
+            _note_lost_features(
+                revision, prepare(before, files, job_cache), prepare(revision.experiment, files, job_cache)
+            )
     if _has_other_target(before, revision.experiment, files, job_cache):
         return revision.experiment.without_search_marks(), revision.notices
     return revision.experiment, revision.notices
@@ -146,6 +88,7 @@ def decided_model(before: Comparison, after: Comparison) -> tuple[int | None, li
 
 
 def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str | None:
+    """The column that is in force as the target; where the table cannot be read, the one that is named."""
     try:
         table = shaped_table(experiment, files, job_cache)
         return target_column(experiment, table) or experiment.task.target
@@ -153,18 +96,7 @@ def _target_of(experiment: Experiment, files: Files, job_cache: JobCache) -> str
         return experiment.task.target
 
 
-def _among(name: str, names: Sequence[str]) -> bool:
-    return name.strip().casefold() in {each.casefold() for each in names}
-
-
-def _class_meant(label: str, classes: Sequence[str]) -> str | None:
-    try:
-        return find_label(label, classes)
-    except InputError:
-        return None
-
-
-def _reading(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
+def _revise_reading(revision: Revision, files: Files, job_cache: JobCache) -> Table:
     """Reads the edited experiment's table. Read another way, a file may lack the columns that the reading names."""
 
     def read(experiment: Experiment) -> Table:
@@ -184,7 +116,7 @@ def _reading(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
     edited = revision.experiment
 
     def if_there(_: Reference, column: str) -> str | None:
-        return column if _among(heading_of(edited, column), headings) else None
+        return column if is_among(heading_of(edited, column), headings) else None
 
     for name, value in given.items():
         kept = changed_value(new.reading, name, if_there)
@@ -194,7 +126,7 @@ def _reading(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
     return read(revision.experiment)
 
 
-def _steps(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
+def _revise_steps(revision: Revision, files: Files, job_cache: JobCache) -> Table:
     """Switches off the steps that the edit has left unable to run, and gives the shaped table.
 
     Raises StepError for a step that the edit itself made, changed or switched on.
@@ -211,7 +143,7 @@ def _steps(revision: _Revision, files: Files, job_cache: JobCache) -> Table:
     return table
 
 
-def _columns(revision: _Revision, table: Table) -> None:
+def _revise_columns(revision: Revision, table: Table) -> None:
     """Lets go of the columns that the table lacks, or that no longer hold the numbers that a setting needs."""
     columns = {name.casefold(): name for name in table.frame}
 
@@ -227,10 +159,10 @@ def _columns(revision: _Revision, table: Table) -> None:
     of_features = ("features", "keep", "left_out")
     revision.take_out_everywhere(objection, but=of_features)
     for field_name in of_features:
-        revision.take_out("task", field_name, lambda to, name: "" if _among(name, waiting) else objection(to, name))
+        revision.take_out("task", field_name, lambda to, name: "" if is_among(name, waiting) else objection(to, name))
 
 
-def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
+def _revise_target(revision: Revision, table: Table, earlier: str | None) -> None:
     """Keeps the target that was in force, and lets go of what was made for another target or for lost labels."""
     task, target = revision.experiment.task, target_column(revision.experiment, table)
     if task.target is None and not task.labels and earlier in table.frame and target != earlier:
@@ -247,10 +179,10 @@ def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
     targets = [target, *task.labels]
 
     def is_a_target(_: Reference, column: str) -> str:
-        return "that column is a target now" if _among(column, targets) else ""
+        return "that column is a target now" if is_among(column, targets) else ""
 
     def is_made_from_a_target(_: Reference, column: str) -> str:
-        return f"'{column}' is made from the target" if _among(column, list(table.shaping.uses_target(targets))) else ""
+        return f"'{column}' is made from the target" if is_among(column, table.shaping.uses_target(targets)) else ""
 
     revision.take_out("task", "features", is_a_target)
     revision.take_out("task", "scores", is_a_target)
@@ -266,114 +198,14 @@ def _target(revision: _Revision, table: Table, earlier: str | None) -> None:
         labels = list(target_labels(table, target))
 
         def lost(reference: Reference, label: str) -> str:
-            return "there is no such class now" if reference.to == "label" and not _class_meant(label, labels) else ""
+            return "there is no such class now" if reference.to == "label" and not class_meant(label, labels) else ""
 
         revision.take_out_everywhere(lost)
         dropped = revision.experiment.task.dropped
-        revision.take_out("task", "groups", lambda _, label: "it is dropped" if _class_meant(label, dropped) else "")
+        revision.take_out("task", "groups", lambda _, label: "it is dropped" if class_meant(label, dropped) else "")
 
 
-def _classes(revision: _Revision, files: Files, job_cache: JobCache) -> Prepared:
-    """Lets each choice that names a class follow it, and gives the data as it is then prepared."""
-    before, now = revision.shown, prepare(revision.experiment, files, job_cache)
-    try:
-        then = prepare(before, files, job_cache)
-    except InputError:
-        then = None
-    became: dict[TargetClass, TargetClass] = {}
-    if then and _heading_of_target(before, then) == _heading_of_target(revision.experiment, now):
-        earlier = classes_of(then, before.task)
-        _carry_names(revision, earlier, classes_of(now, revision.experiment.task))
-        now = prepare(revision.experiment, files, job_cache)
-        became = successors(earlier, classes_of(now, revision.experiment.task))
-    names, classes = {old.name: new.name for old, new in became.items()}, now.problem.dataset.classes
-
-    def followed(reference: Reference, name: str) -> str:
-        stays = reference.to != "class" or reference.waits or _class_meant(name, classes)
-        return name if stays else names.get(_class_meant(name, list(names)) or name, name)
-
-    for part, settings in parts_of(revision.experiment).items():
-        for name in references(type(settings)):
-            revision.set(part, name, changed_value(settings, name, followed))
-    if (positive := revision.experiment.decision.positive) is not None and not _class_meant(positive, classes):
-        revision.unset("decision", "against_rest", f"there is no class '{positive}' now")
-    revision.take_out_everywhere(
-        lambda reference, name: (
-            f"there is no class '{name}' now" if reference.to == "class" and not _class_meant(name, classes) else ""
-        )
-    )
-    if then and became and before.decision.positive is None and revision.experiment.decision.positive is None:
-        _keep_positive(revision, then, now, names=names)
-    if then and became and _is_renaming(before, revision.experiment):
-        _keep_directions(revision, then, now)
-    same_classes = not then or tuple(names.get(name, name) for name in then.problem.dataset.classes) == classes
-    if not same_classes or len(revision.experiment.decision.matrix or classes) != len(classes):
-        revision.unset("decision", "matrix", "it was made for other classes")
-    return now
-
-
-def _heading_of_target(experiment: Experiment, prepared: Prepared) -> str:
-    return heading_of(experiment, prepared.problem.dataset.target)
-
-
-def _carry_names(revision: _Revision, earlier: list[TargetClass], present: list[TargetClass]) -> None:
-    """Keeps the name that the user gave to a merged class, or to one side of a cut, when its label changes.
-
-    The name of a class that is gone for now waits for its return, unless another class has come to bear it. A newly
-    merged class with no name of its own is called by its members' names, for as long as it lasts.
-    """
-    bearers = {each.name: each.label for each in present}
-    names = {label: name for label, name in revision.experiment.task.class_names if bearers.get(name, label) == label}
-    labels_before, labels_now = ({each.label for each in classes} for classes in (earlier, present))
-    for old in earlier:
-        if old.label not in labels_now and names.get(old.label) == old.joined_names:
-            del names[old.label]
-    for old, new in successors(earlier, present).items():
-        if old.is_made and new.is_made and old.label in names and new.label not in names:
-            names[new.label] = names.pop(old.label)
-    for new in present:
-        if new.joined_names and new.joined_names not in bearers and new.label not in labels_before:
-            names.setdefault(new.label, new.joined_names)
-    revision.set("task", "class_names", tuple(names.items()))
-
-
-def _keep_positive(revision: _Revision, then: Prepared, now: Prepared, names: dict[str, str]) -> None:
-    """Makes a choice of the class that was positive by default, if the default would now fall on another.
-
-    A generator's knobs make other data, so there the default goes on deciding.
-    """
-    before, after = revision.shown, revision.experiment
-    if before.task == after.task and not isinstance(after.source, Upload):
-        return
-    was, default = _default_positive(before, then), _default_positive(after, now)
-    if was not in names:
-        revision.notices.append(f"There is no class '{was}' now, so '{default}' is the positive class.")
-    elif names[was] != default:
-        revision.set("decision", "positive", names[was])
-
-
-def _is_renaming(before: Experiment, after: Experiment) -> bool:
-    return (column_names(before), before.task.class_names) != (column_names(after), after.task.class_names)
-
-
-def _keep_directions(revision: _Revision, then: Prepared, now: Prepared) -> None:
-    """Keeps each column of scores the way round that it was read, where a new name would say otherwise."""
-    old, new, before = then.problem.dataset, now.problem.dataset, revision.shown
-    if (len(old.classes), len(old.score_columns)) != (len(new.classes), len(new.score_columns)):
-        return
-    positive = old.code(_class_meant(before.decision.positive or "", old.classes) or _default_positive(before, then))
-    pairs = zip(old.score_columns, new.score_columns, strict=True)
-    if flipped := {name for was, name in pairs if old.is_turned(was, positive) != new.is_turned(name, positive)}:
-        turned = tuple(name for name in new.score_columns if (name in new.turned) != (name in flipped))
-        revision.experiment = with_task(revision.experiment, turned=turned)
-
-
-def _default_positive(experiment: Experiment, prepared: Prepared) -> str:
-    decision, problem = Decision(against_rest=experiment.decision.against_rest), prepared.problem
-    return scorer_for(decision, problem.dataset, split=problem.split, table=prepared.table).positive
-
-
-def _lost_features(revision: _Revision, then: Prepared, now: Prepared) -> None:
+def _note_lost_features(revision: Revision, then: Prepared, now: Prepared) -> None:
     """Says which derived features have gone with their steps."""
     used, derived = then.table.sources(then.problem.dataset.features), then.table.shaping.derived
     for name in (name for name in used if name in derived and name not in now.table.shaping.derived):
@@ -381,11 +213,11 @@ def _lost_features(revision: _Revision, then: Prepared, now: Prepared) -> None:
         revision.notices.append(f"The models {fate}.")
 
 
-def _picture(revision: _Revision, prepared: Prepared) -> None:
+def _revise_picture(revision: Revision, prepared: Prepared) -> None:
     """Lets go of axes and held values that the picture can no longer use."""
     experiment, dataset = revision.experiment, prepared.problem.dataset
     for name in experiment.view.axes or ():
-        if not _among(name, axis_columns(prepared.problem)):
+        if not is_among(name, axis_columns(prepared.problem)):
             revision.unset("view", "axes", f"'{name}' is not a feature that can be drawn now")
     held = dict(experiment.view.held)
 
@@ -398,7 +230,7 @@ def _picture(revision: _Revision, prepared: Prepared) -> None:
         revision.notices.append(f"Kept out of sight until their class is back: {counted(hidden, 'painted point')}.")
 
 
-def _threshold(revision: _Revision, prepared: Prepared) -> None:
+def _revise_threshold(revision: Revision, prepared: Prepared) -> None:
     """Lets go of a threshold, a rule for one, or a review that the data no longer allows."""
     decision = revision.experiment.decision
     if why_no_rule(prepared.problem, decision.rule):

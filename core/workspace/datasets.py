@@ -16,7 +16,7 @@ from ..problems.checklist import close_targets
 from ..problems.loading import load_table
 from ..problems.offering import with_suited_models
 from . import new_rows
-from .shelf import after_leaving, is_own, same_dataset, same_source, taken_down, titled, with_models_of
+from .shelf import after_leaving, from_shelf, is_own, same_dataset, same_source, titled, with_models_of
 from .workspace import Notice, Workspace
 
 _COSTS = ("false_alarm", "miss", "miss_column", "gain", "gain_column", "contact", "review_cost", "one_threshold")
@@ -35,7 +35,7 @@ def _unpainted(work: Workspace, source: Source) -> Experiment:
     """The experiment for a source with nothing painted on it: as it was left, or else a new one."""
     new = work.drafted.on(source)
     kept = next((each for each in work.state.shelf if same_dataset(each, new)), None)
-    return taken_down(work.drafted, kept) if kept else new
+    return from_shelf(work.drafted, kept) if kept else new
 
 
 def set_up_for(work: Workspace, source: Source) -> Experiment:
@@ -46,7 +46,7 @@ def set_up_for(work: Workspace, source: Source) -> Experiment:
     if name in (upload.digest for upload in present.uploads) and work.missing:
         return present
     kept = _shelved(work, name)
-    return taken_down(present, kept) if kept else present.on(source)
+    return from_shelf(present, kept) if kept else present.on(source)
 
 
 def choose(work: Workspace, source: Source) -> None:
@@ -108,7 +108,7 @@ def come_back(work: Workspace, kept: Experiment) -> None:
     """Returns to a shelved dataset. Models that the user chose stay, and those that it was left with are offered."""
     if same_dataset(kept, work.drafted):
         return
-    work.open(taken_down(work.drafted, kept))
+    work.open(from_shelf(work.drafted, kept))
     if kept.models != work.drafted.models and not work.drafted.has_offered_models:
         text = f"{kept.source.title} was last used with other models."
         work.notices = (Notice(text, "Bring them back", lambda experiment: with_models_of(kept, experiment)),)

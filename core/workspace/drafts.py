@@ -41,7 +41,7 @@ def is_readable(experiment: Experiment, files: Files, job_cache: JobCache) -> bo
 
 
 def outline(experiment: Experiment) -> object:
-    """What settles which columns there are, and which is the target."""
+    """The choices that settle which columns there are and which is the target, for comparing two experiments."""
     source = experiment.source
     reading = replace(source.reading, kinds=(), as_written=(), any_case=()) if isinstance(source, Upload) else None
     return reading, experiment.task.target, experiment.task.labels

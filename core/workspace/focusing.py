@@ -16,6 +16,7 @@ MOVED_ON = "The board changed before that click arrived. Try it again."
 
 
 def _set(work: Workspace, name: str, focus: Focus) -> None:
+    """Changes the focus, as a step of the history called `name`."""
     work.revise(name, replace(work.state, focus=focus))
 
 

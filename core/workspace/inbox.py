@@ -53,6 +53,7 @@ def retry(work: Workspace) -> None:
 
 
 def _take(work: Workspace, edit: Message) -> None:
+    """Makes the edit that a message asks for, which its keys tell. Raises InputError if that cannot be done."""
     match edit:
         case {"undo": True}:
             work.undo()
@@ -120,7 +121,10 @@ def _decide(work: Workspace, changes: dict[str, Any]) -> None:
 
 
 def _read_as(experiment: Experiment, reading: str, rows: int) -> Experiment:
-    """A budget keeps its size from one unit to the other. A new one is the usual share."""
+    """The experiment with its bar read as a threshold, or as a budget in a share or in rows.
+
+    A budget keeps its size from one unit to the other. A new one is the usual share.
+    """
     if reading == "threshold":
         return experiment.deciding(threshold=None, level=None)
     decision = experiment.decision if experiment.decision.rule == "budget" else Decision(rule="budget")
@@ -132,6 +136,7 @@ def _read_as(experiment: Experiment, reading: str, rows: int) -> Experiment:
 
 
 def _turned(experiment: Experiment, slot: int, name: str, value: str) -> Experiment:
+    """The experiment with one setting of a model at the value where its knob was let go."""
     if slot not in [entry.slot for entry in experiment.models]:
         raise InputError("That model is no longer on the board, so its setting was not changed.")
     return experiment.setting(slot, {name: value})

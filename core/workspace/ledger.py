@@ -28,7 +28,8 @@ class _Page:
     link: str | None = None  # its part of the ledger's copy; None if that is out of date
 
     @property
-    def passing(self) -> bool:
+    def is_temporary(self) -> bool:
+        """Whether the table is a generator's whose test is unopened, so that its record is not worth keeping."""
         return self.generated and not self.openings
 
 
@@ -107,7 +108,7 @@ class Ledger:
         """
         parts: list[str] = []
         with self._lock:
-            pages = [(table, page) for table, page in reversed(self._pages.items()) if not page.passing]
+            pages = [(table, page) for table, page in reversed(self._pages.items()) if not page.is_temporary]
             pages = [(table, page) for table, page in pages if only in (None, table)]
             for table, page in sorted(pages, key=lambda item: not item[1].openings):
                 if page.link is None:
@@ -132,7 +133,7 @@ class Ledger:
     def _page(self, table: str, generated: bool = False) -> _Page:
         """The table's page, which becomes the last one used."""
         page = self._pages.pop(table, None) or _Page(generated)
-        for name in [name for name, other in self._pages.items() if other.passing][:-MOST_GENERATED]:
+        for name in [name for name, other in self._pages.items() if other.is_temporary][:-MOST_GENERATED]:
             del self._pages[name]
         if len(self._pages) >= MOST_TABLES:
             del self._pages[min(self._pages, key=lambda name: bool(self._pages[name].openings))]
@@ -141,6 +142,7 @@ class Ledger:
 
 
 def _add_use(page: _Page, use: Use, rows: str) -> None:
+    """Notes a split on a table's page, unless another with the same rows is there already."""
     if use in page.uses:
         page.uses[use] = rows or page.uses[use]
     elif not (rows and rows in page.uses.values()):
@@ -149,7 +151,7 @@ def _add_use(page: _Page, use: Use, rows: str) -> None:
 
 
 def _link(page: _Page) -> str:
-    """Where the splits are too long for a link, the openings go alone."""
+    """One table's record as a link. Where its splits are too long for a link, the openings go alone."""
     for uses in (tuple(page.uses), ()):
         if uses or page.openings:
             with contextlib.suppress(InputError):

@@ -33,6 +33,7 @@ def unpin(work: Workspace, slot: int) -> None:
 
 
 def _other_pins(work: Workspace, slot: int) -> tuple[Pin, ...]:
+    """Every pin but that of the card in this slot, on the board's dataset."""
     shown = work.state.experiment
     return tuple(each for each in work.state.pins if each.slot != slot or not same_source(each.experiment, shown))
 
@@ -61,6 +62,7 @@ def restore(work: Workspace, key: str) -> None:
 
 
 def _found(work: Workspace, key: str) -> Marked:
+    """The run with this key, with its name and star. Raises InputError if it has left the table."""
     for row in work.runs.rows():
         if row.run.key == key:
             return row.marked

@@ -74,6 +74,7 @@ class Record:
         return self._continued(after, experiment)
 
     def _continued(self, comparison: Comparison, experiment: Experiment) -> Comparison:
+        """The comparison with its table's uses and openings from the ledger, and with its fits watched."""
         self.learn(experiment)
         uses = self.ledger.other_uses(experiment, _used_rows(comparison))
         known = self.ledger.openings(old_table_digest(experiment)) + self.ledger.openings(table_identity(experiment))
@@ -84,12 +85,15 @@ class Record:
         return comparison
 
     def _count_if_shown(self, comparison: Comparison) -> None:
-        """An empty board counts at once, since triage needs no model on it."""
+        """Counts the comparison's split as used if the page shows any result of it.
+
+        An empty board counts at once, since triage needs no model on it.
+        """
         if self._showing and (not comparison.models or any(each.fit.future.done() for each in comparison.models)):
             self.count(comparison)
 
     def _watch(self, comparison: Comparison) -> None:
-        """A fit reaches the page with no further step, and another tab must know of it from then on."""
+        """Counts the split as used when a fit ends, since that fit reaches the page with no further step."""
         if self._watched and self._watched() is comparison:
             self._count_if_shown(comparison)
             return

@@ -83,7 +83,7 @@ def _under_present_derived_names(then: Experiment, present: Experiment) -> Exper
 
 
 def _decision(present: Experiment, then: Experiment) -> Decision:
-    """The present decision, but for what names a class or a column, or needs the present split."""
+    """The decision for a restored run: the present one, but for what names a class or a column, or needs a split."""
     if decision_terms(present) == decision_terms(then):
         return replace(present.decision, positive=then.decision.positive, against_rest=then.decision.against_rest)
     return then.decision.with_costs_of(present.decision)

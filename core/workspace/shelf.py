@@ -34,7 +34,7 @@ def with_models_of(present: Experiment, other: Experiment) -> Experiment:
     return replace(other, **{name: getattr(present, name) for name in fields})
 
 
-def taken_down(present: Experiment, kept: Experiment) -> Experiment:
+def from_shelf(present: Experiment, kept: Experiment) -> Experiment:
     """A shelved experiment with the `present` models, if the user chose those, and its decided model if among them."""
     if (present := present.for_other_data()).has_offered_models:
         return kept

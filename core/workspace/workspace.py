@@ -370,6 +370,7 @@ class Workspace:
         self._go(state, comparison or self.comparison, name)
 
     def _travel(self, state: State, history: History) -> None:
+        """Goes to a state that Undo or Redo leads to, and starts its fits."""
         self.refusal, self.notices, name = "", (), describe(self.state.experiment, state.experiment)
         comparison = self.runner(state.experiment, self.files, self.job_cache)
         self.history = history
@@ -378,6 +379,7 @@ class Workspace:
             self.apply(lambda experiment: experiment)
 
     def _go(self, state: State, comparison: Comparison, change: str) -> None:
+        """Shows a state, logs the runs of the board that is left, and tells `on_step`. `change` names the edit."""
         left, its_change, unseen = self.comparison, self._change, self.missing is not None
         _held = self.board  # it keeps the surfaces alive until their thumbnails are drawn
         if state.draft:
@@ -394,6 +396,7 @@ class Workspace:
             self.on_step(self)
 
     def _show(self, state: State, comparison: Comparison, change: str) -> None:
+        """Makes a state and its comparison the present ones, and builds their board."""
         pinned, focus = start_pins(state, self.files, self.job_cache), state.focus.on(comparison)
         board = board_of(comparison, pinned, focus)
         self.state: State = replace(state, experiment=comparison.experiment)
@@ -416,4 +419,5 @@ class Workspace:
 
 
 def _fits_of(comparison: Comparison) -> set[object]:
+    """What tells one board's runs from another's: each fit, with the class that it is judged for."""
     return {(model.fit.key, comparison.positive_index, comparison.two_class) for model in comparison.models}

@@ -14,7 +14,7 @@ Fate = Literal["caught", "false_alarm", "reviewed_positive", "reviewed", "missed
 
 
 @dataclass(frozen=True)
-class Lot:
+class FateCount:
     """The cases that meet one fate."""
 
     fate: Fate
@@ -22,12 +22,12 @@ class Lot:
     is_seen: bool  # some judged row met it, even if the count rounds to 0
 
 
-def tally(judged: Judged) -> list[Lot]:
+def tally(judged: Judged) -> list[FateCount]:
     """How many of 1,000 cases meet each fate that the decision allows, at any expected share of positives."""
     repeats, weight = [_fates(judged.scorer, answers) for answers in judged.repeats], judged.weight
     exact = CASES * np.mean([[weight[inside].sum() for inside in each.values()] for each in repeats], axis=0)
     counts = zip(repeats[0], rounded(exact / weight.sum(), CASES), exact, strict=True)
-    return [Lot(fate, int(count), is_seen=bool(size)) for fate, count, size in counts]
+    return [FateCount(fate, int(count), is_seen=bool(size)) for fate, count, size in counts]
 
 
 def _fates(scorer: Scorer, answers: Answers) -> dict[Fate, np.ndarray]:

@@ -10,7 +10,7 @@ from ...comparison.comparison import Comparison
 from ...data.sources import Files
 from ...errors import InputError
 from ..spreadsheet import to_csv
-from .folder import METHODS, check_folder, write_folder  # noqa: F401
+from .folder import METHODS
 from .methods import methods, to_check
 from .performance import Performance, odds_table, performance_table
 from .rows_by_class import rows_by_class
@@ -62,7 +62,7 @@ def paper_files(comparison: Comparison, files: Files, tuning: str = "") -> dict[
 
 
 def _odds_ratios(comparison: Comparison) -> OddsRatios:
-    """Those of the chosen model if it is logistic, or else of the first that is. No penalty changes them."""
+    """The odds ratios of the chosen model if it is logistic, or else of the first that is. No penalty changes them."""
     runs = [run for run in (comparison.chosen, *comparison.fitted) if has_odds_ratios(comparison.problem, run.spec)]
     if not runs:
         return OddsRatios((), (), ())

@@ -65,6 +65,7 @@ def board_charts(comparison: Comparison, found: Sequence[Performance]) -> Iterat
 
 
 def _charts(comparison: Comparison, found: Sequence[Performance], names: Sequence[str]) -> Iterator[Printed]:
+    """The board's charts of these names, each with every model's line, for print."""
     traces, split = [curves.traces(comparison, each.model) for each in found], comparison.problem.split
     for chart in (chart for chart in curves.charts(comparison) if chart.name in names and not chart.empty):
         words, all_classes = _WORDS[chart.name], chart.name == "review" and not comparison.two_class
@@ -105,6 +106,7 @@ def _about_calibration(comparison: Comparison, banded: bool) -> str:
 
 
 def _by_class(comparison: Comparison, each: Performance) -> Printed:
+    """The chart of one model's sensitivity in each class."""
     recalls = zip(comparison.scorer.shown_classes, (m.estimates["recall"] for m in each.by_class), strict=True)
     known = [(name, (recall.value, *recall.interval)) for name, recall in recalls if recall.interval]
     which = "each class"

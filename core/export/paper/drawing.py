@@ -164,6 +164,7 @@ def _line(axes: Axes, place: int, trace: Trace) -> Artist:
 
 
 def _axis(axis: Axis, set_limits: Callable[..., object], plotly: Trace, title: str) -> None:
+    """Gives an axis its title, and the ticks and range that Plotly's layout has for it."""
     axis.set_label_text(_wrapped(title, 40))
     if "tickvals" in plotly:
         axis.set_ticks(plotly["tickvals"], plotly.get("ticktext"))
@@ -207,4 +208,5 @@ def _intervals(chart: Intervals) -> Figure:
 
 
 def _is_even_from_1(ticks: Sequence[float], tick: float) -> bool:
+    """Whether a tick is an even number of places from 1, so that thinning the ticks keeps 1 among them."""
     return (ticks.index(tick) - ticks.index(1)) % 2 == 0

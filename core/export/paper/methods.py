@@ -45,6 +45,7 @@ def _we(sentence: str) -> str:
 
 
 def _rows(comparison: Comparison) -> Iterator[str]:
+    """The sentences on the table, its steps and its outcome."""
     experiment, prepared = comparison.experiment, comparison.prepared
     table, dataset, task = prepared.table, prepared.problem.dataset, experiment.task
     read = (prepared.unpainted or prepared).as_read.unshaped.frame
@@ -82,6 +83,7 @@ def _rows(comparison: Comparison) -> Iterator[str]:
 
 
 def _columns(comparison: Comparison) -> Iterator[str]:
+    """The sentences on which columns were predictors, and which were left out."""
     dataset, table, split = comparison.problem.dataset, comparison.prepared.table, comparison.problem.split
     if dataset.only_scores:
         return
@@ -103,6 +105,7 @@ def _columns(comparison: Comparison) -> Iterator[str]:
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:
+    """The sentences on missing values, and on what the models did with them."""
     whole, dataset = comparison.prepared.problem, comparison.problem.dataset
     if dataset.only_scores:
         return
@@ -138,6 +141,7 @@ def _gaps(comparison: Comparison) -> Iterator[str]:
 
 
 def _split(comparison: Comparison) -> Iterator[str]:
+    """The sentences on how the rows were divided, and on any sample."""
     split, whole = comparison.problem.split, comparison.prepared.problem.split
     train, scored, test = len(whole.train), len(whole.scored), len(whole.test)
     at_random = "at random" + ", stratified by class" * whole.stratified
@@ -182,6 +186,7 @@ def _split(comparison: Comparison) -> Iterator[str]:
 
 
 def _test(comparison: Comparison, seal: Seal | None) -> Iterator[str]:
+    """The sentences on the sealed test: whether it was opened, and whether its result is independent."""
     if seal is None:
         return
     model = comparison.chosen.title

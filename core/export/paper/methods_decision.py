@@ -48,6 +48,7 @@ def _costs(comparison: Comparison) -> str:
 
 
 def _budget(comparison: Comparison) -> Iterator[str]:
+    """The sentences on a decision that flags a budget of rows."""
     scorer, chosen = comparison.scorer, comparison.experiment.decision
     yield (
         f"Each model called {chosen.budget_text} positive, ranked by {'expected value' if scorer.by_row else 'score'}, "
@@ -59,6 +60,7 @@ def _budget(comparison: Comparison) -> Iterator[str]:
 
 
 def _threshold(comparison: Comparison) -> Iterator[str]:
+    """The sentences on where the threshold stood, and how it was set."""
     scorer, chosen, runs = comparison.scorer, comparison.experiment.decision, comparison.fitted
     costs = f"the lowest expected cost when {_costs(comparison)}"
     if scorer.by_row:
@@ -85,6 +87,7 @@ def _threshold(comparison: Comparison) -> Iterator[str]:
 
 
 def _rule(comparison: Comparison) -> Iterator[str]:
+    """The sentences on a rule that picked the threshold, and on any margin that it kept."""
     chosen, main = comparison.experiment.decision, comparison.chosen
     aim = _AIMS.get(str(chosen.rule)) or f"a {_MINIMUMS[str(chosen.rule)]} of at least {chosen.target:g}"
     aim += f" when {_costs(comparison)}" if chosen.rule == "cost" else ""

@@ -60,6 +60,7 @@ def models(comparison: Comparison, tuning: str) -> Iterator[str]:
 
 
 def _described(spec: ModelSpec, dataset: Dataset) -> str:
+    """A model in words, with the settings and the preparation that were in force on this data."""
     in_force = [parameter.name for parameter in spec.in_force(dataset)]
     own = [p.name for p in spec.classifier.parameters if p.name in in_force and p.name != "members"]
     settings = f" ({', '.join(f'{name} = {spell(spec[name])}' for name in own)})" if own else ""
@@ -74,6 +75,7 @@ def _described(spec: ModelSpec, dataset: Dataset) -> str:
 
 
 def _tuning(comparison: Comparison, runs: Sequence[ModelRun], tuning: str) -> Iterator[str]:
+    """The sentences on how the models' settings were chosen."""
     found = [run.title for run in runs if run.title.startswith(FOUND)]
     changed = [run.title for run in runs if run.spec and run.spec.summary and run.title not in found]
     usual = [run.title for run in runs if run.title not in (*found, *changed)]
@@ -93,6 +95,7 @@ def _tuning(comparison: Comparison, runs: Sequence[ModelRun], tuning: str) -> It
 
 
 def _choice(comparison: Comparison, runs: Sequence[ModelRun]) -> Iterator[str]:
+    """The sentences on which model is the main one, and why."""
     if len(runs) < 2 or not (recommendation := comparison.recommendation):
         return
     chosen = comparison.chosen.title

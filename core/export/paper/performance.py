@@ -81,6 +81,7 @@ def performance_table(comparison: Comparison, found: list[Performance], test: Me
 
 
 def _rows(measures: Measures, confusion: np.ndarray | None) -> Iterator[tuple[object, ...]]:
+    """The table's cells for each measure, with the counts behind any share."""
     counts = {}
     if confusion is not None:
         (tn, fp), (fn, tp) = confusion

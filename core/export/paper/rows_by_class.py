@@ -38,6 +38,7 @@ def rows_by_class(comparison: Comparison) -> pd.DataFrame:
 
 
 def _of_numbers(values: pd.Series, is_date: bool) -> list[Summary]:
+    """The summaries that suit a column of numbers: those of dates, of a 0/1 flag, or of any other."""
     if is_date:
         return [_quartiles("Median (quartiles)", lambda days: f"{pd.Timestamp(0) + pd.Timedelta(days=days):%Y-%m-%d}")]
     if set(values.dropna().unique()) == {0, 1}:

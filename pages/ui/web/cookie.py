@@ -12,6 +12,8 @@ SECONDS = 90 * 86_400
 
 
 class BrowserCookie:
+    """Sets the cookie with the browser's secret on every page that is served, and makes the secret if there is none."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

@@ -13,7 +13,10 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class OwnRequestsOnly:
-    """It must act before Streamlit, which answers a foreign origin by looking up its own address on the internet."""
+    """Refuses a request that names a foreign host, or comes from another site.
+
+    It must act before Streamlit, which answers a foreign origin by looking up its own address on the internet.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -26,6 +29,7 @@ class OwnRequestsOnly:
 
 
 def _refusal(headers: Headers) -> str:
+    """Why a request with these headers is refused; empty if it is not."""
     host, origin = headers.get("host", ""), headers.get("origin")
     address, allowed = st.get_option("server.address") or "", st.get_option("server.allowedHosts")
     # Any site can point a name of its own at this computer, and its pages could then read the answers.

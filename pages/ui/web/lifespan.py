@@ -29,6 +29,7 @@ async def expire_classes(pause: float = 3600) -> None:
 
 @contextlib.asynccontextmanager
 async def serving(_: object) -> AsyncIterator[None]:
+    """Warms the server up for its first visitor, runs its background tasks, and ends its workers when it stops."""
     if pid := owner():  # if it is killed outright, it cannot stop this server
         when_ended(pid, lambda: os.kill(os.getpid(), signal.SIGTERM))
     share_heaps()

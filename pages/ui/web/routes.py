@@ -33,6 +33,7 @@ _shared = SharedParts()
 
 
 async def _file(request: Request) -> Response:
+    """Serves one of the browser's scripts, which may be cached for good, since its address holds a version."""
     if (path := FILES.get(request.path_params["name"])) is None:
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
@@ -65,6 +66,7 @@ async def _ready(work: Session, keys: list[str], seconds: float) -> AsyncIterato
 
 
 async def _parts(request: Request) -> Response:
+    """Streams the parts of a tab's board whose keys are in the query, as they become ready."""
     if (work := sessions.get(request.path_params["token"])) is None:
         return Response(status_code=404)
     keys = request.query_params.get("keys", "").split(",")
@@ -74,7 +76,7 @@ async def _parts(request: Request) -> Response:
 
 
 def _trial(request: Request) -> Response:
-    """For a knob that is still being dragged: its manifest, if there is one to give, and then what the knob changes.
+    """Streams the board for a knob that is still being dragged: its manifest, and then the parts that the knob changes.
 
     A second request for those would take the processor from the fit.
     """
@@ -94,12 +96,14 @@ def _trial(request: Request) -> Response:
 
 
 def _runs(request: Request) -> Response:
+    """Serves a tab's table of runs as CSV."""
     if (work := sessions.get(request.path_params["token"])) is None:
         return Response(status_code=404)
     return Response(to_csv(work.runs.frame()), media_type="text/csv", headers={"Cache-Control": "no-store"})
 
 
 def routes() -> list[Route]:
+    """The routes for the board's files and results, and for a class's pages."""
     prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + PREFIX
     return [
         Route(prefix + "/files/{version}/{name}", _file),
