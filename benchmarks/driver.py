@@ -191,6 +191,10 @@ class Driver:
         with self.rerun():
             self.page.mouse.up()
 
+    def turn(self, model: str, label: str, value: float) -> None:
+        """Opens a model in Compare's sidebar, and slides one of its settings."""
+        self.slide(label, value, self.expand(model))
+
     def grab(self, slider: Locator) -> None:
         """Presses the mouse on the middle of a slider, or on the handle if it is one of two, and keeps it down."""
         _track(slider).hover(position=slider.evaluate(_HANDLE))

@@ -1,9 +1,8 @@
-"""Shortens and orders the names of columns, classes and levels for display. Stored names never change."""
+"""Shortens the names of columns, classes and levels for display. Stored names never change."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 LONGEST_NAME = 40
 
@@ -21,7 +20,7 @@ def short_names(names: Iterable[str], most: int = LONGEST_NAME) -> dict[str, str
     """
     shown = {name: short(name, most) for name in names}
     for alike in _clashes(shown):
-        start = len(commonprefix(alike))
+        start = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False)))
         shown |= {name: _around(name, start, most) for name in alike if len(name) > most}
     for alike in _clashes(shown):
         for number, name in enumerate(alike, 1):
@@ -37,14 +36,6 @@ def with_short_names(text: str, shown: dict[str, str]) -> tuple[str, list[str]]:
             text = text.replace(name, shown[name])
             replaced.append(name)
     return text, replaced
-
-
-def natural(name: object) -> tuple[tuple[str, float], ...]:
-    """The key that sorts names as a reader expects: "Region 2" before "Region 10", and -5 before 0.5."""
-    text = str(name)
-    if re.fullmatch(r"-?\d+(\.\d+)?", text):
-        return (("", float(text)),)
-    return tuple((words, float(digits or -1)) for words, digits in re.findall(r"(\D*)(\d*)", text.casefold())[:-1])
 
 
 def _clashes(shown: dict[str, str]) -> list[list[str]]:

@@ -7,7 +7,7 @@ from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
 from boundarylab.core.problems.preparation import target_column
 from boundarylab.pages.ui.sections import names, question, reading, roles, steps
-from boundarylab.pages.ui.shared import asking, column_list, datasets, display, frame, sources, state
+from boundarylab.pages.ui.shared import asking, column_list, datasets, display, messages, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
 work, draft = state.work(), state.work().drafted
@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container(gap="xsmall"):  # one block, so that the list below stays mounted whatever comes or goes here
     if not work.draft:
         question.line()
-    frame.refusal()
+    messages.show()
     asking.for_target()
     if work.draft and table is not None and not work.likely_targets:
         with st.container(width=480):
@@ -56,7 +56,6 @@ if isinstance(draft.source, Upload) and draft.source.digest in work.files:
     reading.what_was_read(draft.source, table and table.unshaped)
 
 with st.sidebar:
-    st.subheader("Data")
     datasets.picker()
-    st.subheader("Your data")
-    sources.own_data()
+    with st.expander("Your data", type="compact"):
+        sources.own_data()

@@ -1,6 +1,6 @@
 import pytest
 
-from boundarylab.core.names import natural, short, short_names, with_short_names
+from boundarylab.core.names import short, short_names, with_short_names
 
 ASKED = "In the last twelve months, how satisfied were you with the {} that you received from our staff, all in all?"
 
@@ -28,10 +28,3 @@ def test_no_two_short_names_are_alike_or_too_long(most):
 def test_a_sentence_is_shortened_by_the_longest_name_first():
     shown = {"a long name": "a…e", "a long name too": "a…o", "b": "b"}
     assert with_short_names("'a long name too' leaks b.", shown) == ("'a…o' leaks b.", ["a long name too"])
-
-
-@pytest.mark.parametrize(
-    "names", [["Region", "Region 2", "region 3", "Region 10", "South"], ["-5", "0.25", "0.5", "2", "10", "none"]]
-)
-def test_numbers_in_names_are_ordered_by_value(names):
-    assert sorted(reversed(names), key=natural) == names

@@ -79,6 +79,11 @@ class RunTable:
             )
         return rows
 
+    def shown_rows(self) -> list[Row]:
+        """The rows to show. An uploaded table's runs stand apart from all others, which come back with their data."""
+        here = _uploaded(self.comparison.experiment)
+        return [row for row in self.rows() if _uploaded(row.run.experiment) == here]
+
     def _judged(
         self, run: Run, scores: np.ndarray | None, live: ModelRun | None
     ) -> tuple[dict[str, float | None], Answers | None]:
@@ -139,7 +144,7 @@ class RunTable:
 
     def payload(self) -> dict[str, Any]:
         """The table as the browser is sent it."""
-        rows = self.rows()
+        rows = self.shown_rows()
         return {
             "metrics": [
                 {"name": name, "title": METRICS[name].title, "lower": METRICS[name].lower_is_better} for name in SHOWN
@@ -178,10 +183,15 @@ class RunTable:
                 row.comparable,
                 *map(row.figures.get, SHOWN),
             )
-            for row in reversed(self.rows())
+            for row in reversed(self.shown_rows())
         ]
         names = ["run", "starred", "name", "change", "model", "settings", "scored_on", "comparable", *SHOWN]
         return pd.DataFrame(records, columns=names).astype({"run": "Int64"})
+
+
+def _uploaded(experiment: Experiment) -> str:
+    """The digest of an experiment's file; empty for generated or bundled data."""
+    return experiment.source.digest if isinstance(experiment.source, Upload) else ""
 
 
 def decision_terms(experiment: Experiment) -> object:

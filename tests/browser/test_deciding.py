@@ -47,7 +47,7 @@ def test_a_budget_gives_each_model_its_own_cut_off_while_the_slider_is_held(app)
 def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report(app, browser, tmp_path):
     page, board = app.page, Board(app.page)
     app.visit("Decide")
-    app.choose("Model", "Logistic")
+    app.choose("Model to decide on", "Logistic")
     app.choose("Give the costs as", "A contact and a success")
     app.enter("Contact", 4)  # more than a success is worth so far
     app.enter("Success", 50)

@@ -52,6 +52,7 @@ def test_the_board_draws_light_on_dark_in_the_dark_theme(app, board):
 @pytest.mark.exhaustive
 def test_twelve_models_all_show_their_1500_points(app):
     app.slide("Rows", 1500, app.expand("Size, classes and seed"))
+    app.expand("k-NN")
     for _ in range(8):
         app.press("Duplicate")
     board = Board(app.page)

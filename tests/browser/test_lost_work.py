@@ -106,7 +106,7 @@ def test_undo_and_redo_name_their_step_and_take_a_drag_as_one_on_any_page_and_by
     with tab(link()) as app:
         undo, redo = (app.page.get_by_role("button", name=name, exact=True) for name in ("Undo", "Redo"))
         expect(undo).to_be_disabled()
-        app.slide("Neighbours k", 3)
+        app.turn("k-NN", "Neighbours k", 3)
         app.slide("Threshold", 0.3)
         assert "threshold t* → 0.3" in undo.get_attribute("title")
         app.press("Undo")
@@ -124,7 +124,7 @@ def test_undo_and_redo_name_their_step_and_take_a_drag_as_one_on_any_page_and_by
 def test_a_reload_comes_back_to_the_upload_and_its_history_and_nobody_else_does(uploaded, stranger):
     app = uploaded
     app.visit("Compare")
-    app.slide("Neighbours k", 3)
+    app.turn("k-NN", "Neighbours k", 3)
     with app.rerun():
         app.page.reload()
     assert Board(app.page).classes == ["no", "yes"] and Board(app.page).card("k-NN").settings == "Neighbours k = 3"
@@ -178,7 +178,7 @@ def test_a_left_out_column_and_the_view_outlast_another_kind_and_target_and_a_wr
 def test_the_gallery_and_triage_can_be_undone_and_the_upload_stays_listed(uploaded):
     app = uploaded
     app.visit("Compare")
-    app.slide("Neighbours k", 3)
+    app.turn("k-NN", "Neighbours k", 3)
     mine = held(app)
     app.visit("Learn")
     app.press("Open on the board")
@@ -223,7 +223,9 @@ def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
         app.enter("Miss", 6)
         app.visit("Tune")
         assert best.inner_text() == found
-        app.choose("Scaling", "none")
+        app.visit("Inspect")
+        app.choose("Scaling", "none", app.expand("Its settings"))
+        app.visit("Tune")
         expect(app.page.get_by_text("out of date")).to_contain_text("scale")
         expect(best).to_be_disabled()
 
@@ -274,7 +276,7 @@ def test_a_lessons_control_stays_through_a_visit_to_its_other_tab(tab):
 def test_runs_are_sorted_starred_named_restored_and_downloaded(tab, tmp_path):
     with tab(link()) as app:
         for k in (1, 2, 3, 5, 8, 30, 100):
-            app.slide("Neighbours k", k)
+            app.turn("k-NN", "Neighbours k", k)
         runs = app.page.locator(".bl-runs")
         runs.scroll_into_view_if_needed()
         rows = runs.locator("tbody tr")

@@ -78,7 +78,7 @@ def test_a_model_can_be_added_duplicated_renamed_reset_and_removed(app, board):
 def test_a_change_to_one_model_blanks_no_card_and_leaves_the_others_alone(app, board):
     before = {title: board.card(title).layer("regions") for title in OPENING}
     app.page.evaluate(_WATCH)
-    app.slide("Neighbours k", 100)
+    app.turn("k-NN", "Neighbours k", 100)
     app.add_model("Quadratic discriminant analysis")
     app.press("Remove")
 
@@ -134,7 +134,7 @@ def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
     with tab(f"/?e={to_link(Experiment(Generated(classes=classes), view=FeatureView(bins=True)))}") as app:
         at_first = charts_of(app)
         for k in (2, 100):  # with fewer points on each line, and then with more
-            app.slide("Neighbours k", k)
+            app.turn("k-NN", "Neighbours k", k)
         followed = charts_of(app)
         app.open("/?" + app.page.url.partition("?")[2])
         assert followed == charts_of(app)
@@ -142,7 +142,7 @@ def test_charts_that_followed_a_knob_equal_those_drawn_afresh(tab, classes):
 
 
 def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
-    card, knob = board.card("k-NN"), app.slider("Neighbours k")
+    card, knob = board.card("k-NN"), app.slider("Neighbours k", app.expand("k-NN"))
     app.page.route("**/_board/parts/**", lambda request: None)
     card.element.evaluate("""card => new MutationObserver(() => {
         (window.seen ??= []).push([card.matches('.bl-slow'), card.querySelector('.bl-settings').textContent]);

@@ -15,7 +15,7 @@ def opened(tab):
 
 @pytest.fixture(scope="module")
 def route(opened):
-    opened.slide("Neighbours k", 100)
+    opened.turn("k-NN", "Neighbours k", 100)
     last = next(url for url in reversed(opened.requests) if "/_board/parts/" in url)
     return last.partition("?")[0].removesuffix("/trial")
 

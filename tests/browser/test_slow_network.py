@@ -42,7 +42,7 @@ def models(app):
 
 def test_a_reset_and_an_added_model_outlast_a_click_that_crosses_their_answer(slow):
     app, delayed = slow
-    app.slide("Neighbours k", 3)
+    app.turn("k-NN", "Neighbours k", 3)
     with delayed():
         app.press("Reset")
         app.toggle("Show the best possible")

@@ -40,7 +40,7 @@ def csv(points, y):
 @pytest.fixture(scope="module")
 def app(tab):
     with tab() as app:
-        app.slide("Neighbours k", 2)
+        app.turn("k-NN", "Neighbours k", 2)
         app.visit("Data")
         app.upload(("train.csv", csv(TRAIN_X, TRAIN_Y)))
         with app.part("split"):

@@ -21,7 +21,7 @@ def alerts(app):
 
 
 def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_its_stored_bytes(app, board):
-    app.slide("Neighbours k", 17)
+    app.turn("k-NN", "Neighbours k", 17)
     app.visit("Data")
     app.upload(("mine.csv", three_columns(";")))
     app.visit("Compare")
@@ -38,12 +38,12 @@ def test_data_and_settings_survive_other_pages_and_the_file_is_read_again_from_i
     app.visit("Compare")
     assert board.classes == ["down", "up"]
     assert board.card("k-NN").settings == "Neighbours k = 17"
-    assert app.slider("Neighbours k").get_attribute("aria-valuetext") == "17"
+    assert app.slider("Neighbours k", app.expand("k-NN")).get_attribute("aria-valuetext") == "17"
     assert [card.matrix for card in board.cards] == matrices
 
 
 def test_the_offer_of_models_that_suit_an_upload_changes_the_cards_and_their_panels(app, board):
-    app.slide("Neighbours k", 17)
+    app.turn("k-NN", "Neighbours k", 17)
     app.upload(("mine.csv", three_columns(",")))
     app.page.get_by_role("button", name="Use models that suit this table").click()
     sidebar = app.page.get_by_test_id("stSidebar")
@@ -55,7 +55,7 @@ def test_the_offer_of_models_that_suit_an_upload_changes_the_cards_and_their_pan
 
 @pytest.mark.exhaustive
 def test_each_bad_upload_gets_one_message_and_the_work_stays(app, board):
-    app.slide("Neighbours k", 3)
+    app.turn("k-NN", "Neighbours k", 3)
     app.slide("Threshold", 0.3)
     matrices = [card.matrix for card in board.cards]
     numbers = np.random.default_rng(0).normal(size=(300, 3)).round(4)

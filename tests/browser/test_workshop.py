@@ -110,7 +110,7 @@ def test_a_fresh_server_opens_a_link_to_its_file_and_the_downloads_outlive_it(br
         shown, titles = matrices(page), Board(page).titles
         assert titles == ["k-NN", "C4.5"]
         app.visit("Inspect")
-        app.choose("Model", "C4.5")
+        app.choose("Model to look at", "C4.5")
         app.press("Decide on C4.5")
         dialog = share(app)
         report, script, rows, _ = (

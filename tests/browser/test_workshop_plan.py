@@ -143,8 +143,9 @@ def the_first_hour(room):
         student.settle()
     bo.page.get_by_test_id("stExpandSidebarButton").tap()
     for student, key in ((ana, "End"), (bo, "Home")):
+        knob = student.slider("Neighbours k", student.expand("k-NN"))
         with student.rerun():
-            student.slider("Neighbours k").press(key)
+            knob.press(key)
     assert held(bo).entry(1).spec["n_neighbors"] == 1 and held(ana).entry(1).spec["n_neighbors"] >= 50
 
     for minute in (17, 27, 37):  # the phone is still in the sidebar, which the first lesson closes

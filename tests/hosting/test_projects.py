@@ -44,6 +44,7 @@ def kill(server):
 
 def forget(app):
     app.visit("Data")
+    app.expand("Your data")
     app.page.get_by_role("button", name="Forget my data").click()
     with app.page.expect_navigation(wait_until="load", url=f"{app.url}/data"):
         app.page.get_by_role("button", name="Forget it all").click()
@@ -62,7 +63,7 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             app.enter("Title", "Who leaves?")
             app.visit("Compare")
             app.press("Pin k-NN")
-            app.slide("Neighbours k", 3)
+            app.turn("k-NN", "Neighbours k", 3)
             app.page.locator(".bl-runs").scroll_into_view_if_needed()
             name = app.page.get_by_label("Name of run").first.get_attribute("aria-label")
             app.enter(name, "Close neighbours")
@@ -134,7 +135,7 @@ def test_on_a_shared_server_a_project_is_only_for_the_browser_that_made_it(brows
         with harness.serving(shared) as server:
             app = tab(mine, server, link(page="data"))
             app.upload(TABLE)
-            app.press("Projects")
+            app.press("Projects", app.expand("Your data"))
             dialog = app.page.get_by_role("dialog")
             app.press("Rename", dialog)
             app.enter("New name", name := "**Mine** <i>:red[x]</i>")
@@ -164,7 +165,7 @@ def test_on_a_shared_server_a_project_is_only_for_the_browser_that_made_it(brows
             app.press("Mine")
             assert Board(app.page).classes == ["no", "yes"]
             app.visit("Data")
-            app.press("Projects")
+            app.press("Projects", app.expand("Your data"))
             app.press("Delete", app.page.get_by_role("dialog"))
             assert file.exists()
             app.press("Delete it, with no Undo")

@@ -52,6 +52,7 @@ def test_an_opening_is_known_in_a_new_tab_and_after_a_restart_but_not_to_others_
             app = at_the_test(mine, server, "third.csv")
             says(app, "Opened once")
             app.visit("Data")
+            app.expand("Your data")
             app.page.get_by_role("button", name="Forget my data").click()
             with app.page.expect_navigation(wait_until="load", url=f"{server.url}/data"):
                 app.page.get_by_role("button", name="Forget it all").click()

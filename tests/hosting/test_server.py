@@ -66,7 +66,7 @@ def test_a_killed_worker_costs_one_card_which_can_be_tried_again_and_removing_it
         app.page.get_by_role("button", name="Try again").click()
     (again,) = until(lambda: fitting(server))
 
-    app.press("Remove", app.page.locator(".st-key-model-1"))
+    app.press("Remove", app.expand(board.titles[1]))
     until(lambda: not alive(again))
     assert board.titles == ["LDA"]
 
@@ -95,7 +95,7 @@ def test_one_users_search_does_not_hold_up_anothers_board_and_cancel_frees_its_c
     searcher = visit(server.url, "/tune" + endless_link("lda"), settle=False)
     searcher.page.get_by_text("Would more rows help?").click()
     searcher.page.get_by_text("Scores are means").first.wait_for()
-    searcher.page.get_by_role("combobox", name="Model", exact=True).click()
+    searcher.page.get_by_role("combobox", name="Model to look at", exact=True).click()
     searcher.page.get_by_role("option", name="SVM").click()
     searcher.page.get_by_role("heading", name="SVM").wait_for()
     searcher.page.get_by_text("Tried 0 of 6").wait_for()

@@ -91,6 +91,7 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             assert Board(page).classes == ["no", "yes"] and held(app).decision.miss == 7
 
             page.get_by_role("navigation").get_by_role("link", name="Data", exact=True).click()
+            app.expand("Your data")
             page.get_by_role("button", name="Forget my data").click()
             assert "File" in holdings(tmp_path)
             with page.expect_navigation(url=lambda url: not urlsplit(url).query):

@@ -8,8 +8,16 @@ def test_it_opens_on_a_working_comparison(visit):
     assert [model.error for model in visit.work.comparison.runs] == [None] * 4
 
 
+def test_every_model_is_closed_and_only_compare_offers_to_present(visit):
+    keys = lambda: {button.key for button in visit.app.button}  # noqa: E731
+    assert "present" in keys() and not any(f"remove-{slot}" in keys() for slot in range(4))
+    visit.open("data")
+    assert "present" not in keys()
+
+
 def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):
     visit.turn(1, "n_neighbors", "3")
+    visit.expand("model-1")
     visit.click("copy-1")
     assert visit.models == OPENING | {"k-NN": "knn:n_neighbors=3", "k-NN 2": "knn:n_neighbors=3"}
     visit.click("reset-4")
@@ -21,9 +29,12 @@ def test_a_model_can_be_tuned_duplicated_renamed_reset_and_removed(visit):
 
 
 def test_a_name_that_is_taken_is_refused_and_the_old_one_comes_back(visit):
+    visit.expand("model-1")
     visit.set("text_input", "name-1", "SVM")
     assert "cannot share a name" in visit.refusal
     assert (visit.models, visit.widget("text_input", "name-1").value) == (OPENING, "k-NN")
+    visit.click("dismiss")
+    assert visit.refusal == ""
 
 
 def test_the_board_is_full_at_twelve_models(visit):

@@ -60,6 +60,20 @@ def test_runs_on_other_rows_are_not_comparable_and_restoring_one_brings_its_rows
     assert [row.on_board for row in uploaded.runs.rows() if row.run.key == earlier.run.key] == [True]
 
 
+def test_the_demos_runs_do_not_show_under_an_upload_and_come_back_with_the_demo(moons, table):
+    def shown():
+        for model in moons.comparison.models:
+            model.fit.result()
+        return {row["run"] for row in moons.runs.payload()["rows"]}
+
+    turn(moons, 3)
+    demo, source = shown(), moons.experiment.source
+    datasets.choose(moons, moons.keep_file(table))
+    assert demo and shown() and not demo & shown()
+    datasets.choose(moons, source)
+    assert demo <= shown()
+
+
 def test_the_best_of_many_tries_on_noise_is_said_to_flatter(moons):
     """With half of the labels flipped, every model's true AUC is 0.5."""
     shown, expected = [], []

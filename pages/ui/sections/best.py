@@ -21,6 +21,7 @@ from ..shared.widgets import action
 SECONDS = {seconds: f"{seconds} s" for seconds in (DEFAULT_SECONDS, 15, 180, 600)}
 RISES_SHOWN = 6
 HELP = "Tries many kinds of model, their settings and blends of them on the training rows, and adds the best as a card."
+_CHOOSING = "best-choosing"
 OUTDATED = "The search for the best has stopped, since the rows, the columns or the classes have changed."
 
 
@@ -39,14 +40,15 @@ def _about(comparison: Comparison) -> object:
 
 
 def button() -> None:
-    """Shows the button that starts a search, with the choice of its time."""
+    """Shows the button that opens the choice of a search's time, and starts it."""
     work = state.work()
     _, run = work.searches.get("best", (None, None))
     reason = why_no_search(work.comparison)
     idle = not (reason or work.draft or (run and run.running))
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
-        st.button("Find the best", "find-best", help=advice(reason or HELP), on_click=_start, disabled=not idle)
-        display.choice("Time for the search", SECONDS, "best-seconds", label_visibility="collapsed", width=96)
+    with st.popover("Find the best", key=_CHOOSING, on_change="rerun", width="stretch"), st.container(width=260):
+        st.markdown(advice(reason or HELP))
+        display.choice("Time for the search", SECONDS, "best-seconds")
+        st.button("Start the search", "find-best", on_click=_start, disabled=not idle, type="primary")
 
 
 def panel() -> None:
@@ -61,7 +63,7 @@ def panel() -> None:
             del work.searches["best"]
             work.notices += (Notice(OUTDATED),)
         return
-    with place.container(gap="xxsmall"):
+    with place.container(gap="xxsmall", border=True):
         if run.running:
             st.fragment(_under_way, run_every=display.POLL_SECONDS)(run)
         elif run.error or run.latest is None:
@@ -72,6 +74,7 @@ def panel() -> None:
 
 def _start() -> None:
     work = state.work()
+    st.session_state[_CHOOSING] = False
     run = Background(partial(find_best, work.comparison), work.choices.get("best-seconds", DEFAULT_SECONDS))
     work.searches["best"] = (_Asked(_about(work.comparison)), run)
 
@@ -80,12 +83,11 @@ def _under_way(run: Background[Found]) -> None:
     if not run.running:
         st.rerun()
     found, stopping = run.latest, run.deadline.cancelled.is_set()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Stop", "stop-best", on_click=run.cancel, icon=":material/stop:", disabled=stopping)
-        share = min(run.deadline.used / run.deadline.seconds, 1.0)
-        st.progress(share, plain(words.progress(found) if found else "Starting…"))
-        scores = list(dict.fromkeys(wording.number(pick.score) for pick in found.leaders)) if found else []
-        st.caption(" → ".join(scores[-RISES_SHOWN:]) if scores[1:] else "", width="content")
+    st.button("Stop", "stop-best", on_click=run.cancel, icon=":material/stop:", disabled=stopping)
+    share = min(run.deadline.used / run.deadline.seconds, 1.0)
+    st.progress(share, plain(words.progress(found) if found else "Starting…"))
+    scores = list(dict.fromkeys(wording.number(pick.score) for pick in found.leaders)) if found else []
+    st.caption(" → ".join(scores[-RISES_SHOWN:]) if scores[1:] else "")
 
 
 def _result(asked: _Asked, found: Found) -> None:
@@ -95,11 +97,10 @@ def _result(asked: _Asked, found: Found) -> None:
         if cards.has_room(work.experiment) and state.change(partial(cards.with_card, spec=spec, luck=found.luck)):
             st.rerun()
     card = cards.card_of(work.experiment, spec)
-    said, buttons = st.columns([5, 1], vertical_alignment="center")
-    with said.container(gap="xxsmall"):
-        display.sentences([words.conclusion(found) + (f" Its card is '{card.title}'." if card else "")])
-        display.sentences([" ".join(words.notes(found))], quiet=True)
-    with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+    display.sentences([words.conclusion(found) + (f" Its card is '{card.title}'." if card else "")])
+    with st.expander("How it was found", type="compact"):
+        display.sentences(words.notes(found), quiet=True, apart=True)
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         if card is None:
             _way_in(found)
         elif work.experiment.chosen != card.slot:

@@ -7,13 +7,12 @@ import streamlit as st
 from boundarylab.core.comparison.preface import preface_of
 from boundarylab.core.comparison.question import Part, Phrase, Question
 from boundarylab.core.data.table import Table
+from boundarylab.core.names import short
 from boundarylab.core.workspace.shelf import same_source
 
-from ..shared import datasets, findings, sources, state
+from ..shared import datasets, display, findings, sources, state
 from ..shared.text import advice, plain
 from . import columns, roles
-
-LONGEST_PART = 40  # characters; the control that a part opens gives a longer name in full
 
 
 def line(question: Question | None = None, controls: bool = True) -> None:
@@ -34,10 +33,8 @@ def line(question: Question | None = None, controls: bool = True) -> None:
         with st.container(key="question"):
             for phrase in _joined(question, controls):
                 if phrase.part:
-                    with st.popover(plain(_short(phrase.text)), key=f"part-{phrase.part}", type="tertiary", wrap=True):
+                    with st.popover(plain(short(phrase.text)), key=f"part-{phrase.part}", type="tertiary", wrap=True):
                         _CONTROLS[phrase.part](table)
-                        if work.refusal:
-                            st.error(advice(work.refusal))
                 else:
                     st.markdown(_with_spaces(phrase.text))
             if not work.draft:
@@ -67,15 +64,9 @@ def _joined(question: Question, controls: bool) -> list[Phrase]:
     return joined
 
 
-def _short(text: str) -> str:
-    """Long names often differ only at their ends, so the middle goes."""
-    half = LONGEST_PART // 2
-    return text if len(text) <= LONGEST_PART else f"{text[:half]}…{text[1 - half :]}"
-
-
 def _with_spaces(text: str) -> str:
     """Markdown drops the spaces at either end of a text, unless they are written as entities."""
-    return "&#32;" * text.startswith(" ") + plain(text) + "&#32;" * text.endswith(" ")
+    return "&#32;" * text.startswith(" ") + display.brief(text) + "&#32;" * text.endswith(" ")
 
 
 def _target(table: Table) -> None:
@@ -107,9 +98,15 @@ def _columns(table: Table) -> None:
         columns.ticks(table)
 
 
+def _split(table: Table) -> None:
+    roles.splitting(table)
+    if datasets.seed_is_with_split():
+        datasets.seed()
+
+
 _CONTROLS: dict[Part, Callable[[Table], None]] = {
     "target": _target,
     "positive": lambda _: datasets.positive_class(),
     "columns": _columns,
-    "split": roles.splitting,
+    "split": _split,
 }

@@ -85,8 +85,13 @@ def line(page: str) -> None:
             following.watch(browser(), own, page, None if own.teaches else poll or _asked_in(lesson))
             _controls(own, page)
         with st.container():
-            if said:
-                (st.error if refusal else st.caption)(plain(said))
+            if refusal:
+                with st.container(horizontal=True, wrap=False, gap="xsmall", key="floating-class"):
+                    st.error(plain(said))
+                    forget = partial(st.session_state.update, {"class-said": ("", None)})
+                    st.button("Dismiss", "dismiss-class", on_click=forget, type="tertiary")
+            elif said:
+                st.caption(plain(said))
         if poll:
             with st.container(key="class-question", border=True, gap="xsmall"):
                 st.markdown(f"**{plain(poll.text)}**")

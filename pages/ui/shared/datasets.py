@@ -56,7 +56,7 @@ def picker() -> None:
 
 
 def generator_knobs() -> None:
-    """The noise of generated data, with its other settings and the seed folded away."""
+    """The noise of generated data, with its other settings and the seed folded away. A table has none of these."""
     source = state.work().experiment.source
     knobs = source.knobs if isinstance(source, Generated | Simulated | Canvas) else ()
 
@@ -66,16 +66,26 @@ def generator_knobs() -> None:
 
     with st.container():
         show(each for each in knobs if each.name == "noise")
+    if seed_is_with_split():
+        st.empty()  # it keeps the place, so that nothing below remounts
+        return
     more = st.expander(
         "Size, classes and seed" if knobs else "Random seed", key="more-data", type="compact", on_change="rerun"
     )
     if more.open:
         with more:
             show(each for each in knobs if each.name != "noise")
-            _seed()
+            seed()
 
 
-def _seed() -> None:
+def seed_is_with_split() -> bool:
+    """Whether the seed is set beside the split. It is in the sidebar where it makes the data, or nothing is split."""
+    work = state.work()
+    generated = isinstance(work.experiment.source, Generated | Simulated | Canvas)
+    return not generated and work.comparison.problem.split.mode != "given"
+
+
+def seed() -> None:
     explained = "Decides the generated points, the split, and every random step of the models."
     value, apply = state.work().experiment.seed, lambda e, seed: replace(e, seed=seed)
     bound(

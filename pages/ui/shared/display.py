@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
+from boundarylab.core.names import LONGEST_NAME, short_names, with_short_names
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.runtime.jobs import Job
 from boundarylab.core.terms import terms_in
@@ -161,8 +162,22 @@ def table(frame: pd.DataFrame, most_rows: int = 10) -> None:
 def sentences(texts: Iterable[str], quiet: bool = False, apart: bool = False) -> None:
     """Shows sentences as plain text, with a mark that explains any terms in them."""
     said = [text for text in texts if text]
-    if text := ("\n\n" if apart else "  \n").join(map(advice, said)):
-        (st.caption if quiet else st.markdown)(text, help=explained(" ".join(said)))
+    if text := ("\n\n" if apart else "  \n").join(map(brief, said)):
+        shown, whole = _long_names(), " ".join(said)
+        names = [f"**{plain(shown[name])}:** {plain(name)}" for name in with_short_names(whole, shown)[1]]
+        (st.caption if quiet else st.markdown)(text, help="\n\n".join(filter(None, [explained(whole), *names])) or None)
+
+
+def brief(message: object) -> str:
+    """A sentence as the app shows it: plain, and with the long names of columns and classes shortened."""
+    return advice(with_short_names(str(message), _long_names())[0])
+
+
+def _long_names() -> dict[str, str]:
+    """The short form of each long name among the columns and the classes on the board."""
+    comparison = state.work().comparison
+    names = [*(column.name for column in comparison.prepared.table.columns), *comparison.classes]
+    return short_names(name for name in names if len(name) > LONGEST_NAME)
 
 
 def answer(text: str, key: str = "page") -> None:

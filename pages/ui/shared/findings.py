@@ -9,7 +9,6 @@ from boundarylab.core.problems.findings import Finding, Offer
 
 from . import display, state
 from .fields import one_of
-from .text import advice, plain
 
 MOST_BUTTONS = 6
 
@@ -31,7 +30,7 @@ def panel(findings: Sequence[Finding]) -> None:
             with st.container(gap="xsmall", key=f"thing-{index}"):
                 if title != (title := "Done for you" if finding.heeded else "To look at"):
                     st.caption(title)
-                st.markdown(f"**{advice(finding.brief or finding.headline)}**")
+                st.markdown(f"**{display.brief(finding.brief or finding.headline)}**")
                 details(finding, f"finding-{index}", said=finding.brief)
 
 
@@ -48,7 +47,9 @@ def details(finding: Finding, key: str, said: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for index, offer in enumerate(offers):
             place = f"{key}-{index}" if index else key
-            st.button(plain(offer.label), place, on_click=state.take_up, args=(offer.fix,), size="medium", wrap=True)
+            st.button(
+                display.brief(offer.label), place, on_click=state.take_up, args=(offer.fix,), size="medium", wrap=True
+            )
         if folded:
             titles = {offer: offer.label for offer in finding.others}
             more_options = {"placeholder": "One at a time…", "label_visibility": "collapsed"}

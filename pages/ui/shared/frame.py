@@ -10,9 +10,23 @@ from boundarylab.core.board import ASSETS
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.figures.style import MODEL_COLOURS
 
-from . import asking, classroom, datasets, display, hints, presenting, projects, records, sharing, sources, state, wire
+from . import (
+    asking,
+    classroom,
+    datasets,
+    display,
+    hints,
+    messages,
+    presenting,
+    projects,
+    records,
+    sharing,
+    sources,
+    state,
+    wire,
+)
 from .models import decision_box, settings_of, viewing_box
-from .text import advice, plain
+from .text import plain
 
 _HERE = Path(__file__).parent
 _NEXT = {
@@ -20,7 +34,7 @@ _NEXT = {
     "Triage": ("compare", "compare the models"),
     "Compare": ("tune", "tune one"),
     "Tune": ("inspect", "open it up"),
-    "Inspect": ("explain", "see where it fails"),
+    "Inspect": ("explain", "see what it relies on"),
     "Explain": ("decide", "decide whom to flag"),
 }
 
@@ -65,7 +79,8 @@ def show(page: StreamlitPage) -> None:
     if not apart:
         with st.sidebar.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall", key="ways-out"):
             sharing.button("Save and share", key="share")
-            presenting.button()
+            if not page.url_path:
+                presenting.button()
     hints.first_visit(page.title)
     page.run()
     if not (current.presenting or current.draft):
@@ -78,10 +93,9 @@ def show(page: StreamlitPage) -> None:
 def _ask_for_target(page: str) -> None:
     """All that a page of results shows until the user has chosen among a new table's likely targets."""
     wire.status(page)
-    refusal()
+    messages.show()
     asking.for_target()
     with st.sidebar:
-        st.subheader("Data")
         datasets.picker()
     projects.settle()
 
@@ -90,38 +104,19 @@ def _next_step(page: str) -> None:
     if page in _NEXT:
         name, why = _NEXT[page]
         st.page_link(f"pages/{name}.py", label=f"Next: {why}", icon=":material/arrow_forward:")
-    elif page == "Decide":
-        sharing.button("Next: hand over the report or the model", key="hand-over")
 
 
-def refusal() -> None:
-    """Says why the last change was not made, or what else it changed, until the next one or the next page.
-
-    It keeps its place when silent, so that nothing below it remounts.
-    """
-    current, place = state.work(), st.empty()
-    st.session_state["said"] = (current.refusal, current.notices)
-    fault = current.refusal if current.likely_targets else current.fault
-    if not (fault or current.notices):
-        return
-    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="notices"):
-        if fault:
-            st.error(advice(fault), icon=":material/error:")
-        for index, notice in enumerate(current.notices):
-            st.markdown(f":violet[:material/info:] {plain(notice.text)}", width="content")
-            if notice.fix:
-                st.button(notice.remedy, f"notice-{index}", on_click=state.take_up, args=(notice.fix,), type="tertiary")
+refusal = messages.show
 
 
 def one_model(deciding: bool = False) -> ModelRun | None:
     """The sidebar and any refusal of a page about one model. If there is none to show, the page says so."""
     with st.sidebar:
-        st.subheader("Data")
         datasets.picker()
     if state.work().blank:
         st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
         return None
-    refusal()
+    messages.show()
     if not state.work().comparison.models:
         st.info("The board is empty. Add a model on the Compare page.")
         return None
@@ -132,8 +127,9 @@ def one_model(deciding: bool = False) -> ModelRun | None:
     else:
         with st.sidebar:
             model = viewing_box()
-    with st.sidebar:
-        settings_of(model)
+    if st.session_state["page"] == "Inspect":
+        with st.sidebar:
+            settings_of(model)
     if not deciding and model.spec is None:
         st.info(
             "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."

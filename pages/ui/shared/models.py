@@ -32,7 +32,6 @@ _OPENED_ON = "opened-on"  # among the choices: the data and the model that the p
 def model_list() -> None:
     current = state.work()
     experiment = current.experiment
-    st.subheader("Models")
     if experiment.fits_nothing:
         st.caption("The board judges columns of scores on every row, so nothing is fitted.")
         action("Fit models beside them", lambda e: with_task(e, challengers=True), "challenge")
@@ -89,7 +88,6 @@ def _open_last() -> None:
 
 def _panel(entry: Entry, full: bool) -> None:
     slot, key = entry.slot, f"model-{entry.slot}"
-    st.session_state.setdefault(key, slot == 1)
     panel = st.expander(plain(entry.title), key=key, on_change="rerun")
     if not panel.open:
         return
@@ -164,15 +162,13 @@ def decision_box() -> None:
     titles, chosen = {each.slot: each.title for each in comparison.models}, comparison.users_choice
     if comparison.models[1:]:
         titles = {_FOLLOW: free_title("The recommended model", [*titles.values()])} | titles
-    st.subheader("Model to decide on")
     one_of(
         st.selectbox,
-        "Model",
+        "Model to decide on",
         titles,
         value=chosen.slot if chosen else next(iter(titles)),
         moved=lambda slot: _decide_on(None if slot == _FOLLOW else slot),
         key="chosen",
-        label_visibility="collapsed",
     )
 
 
@@ -180,8 +176,7 @@ def viewing_box() -> ModelRun:
     """The box that picks a model to look at, which changes no experiment. It waits for no fit."""
     comparison, model = state.work().comparison, _viewed()
     titles = {each.slot: each.title for each in comparison.models}
-    st.subheader("Model to look at")
-    one_of(st.selectbox, "Model", titles, value=model.slot, moved=_look_at, key="viewed", label_visibility="collapsed")
+    one_of(st.selectbox, "Model to look at", titles, value=model.slot, moved=_look_at, key="viewed")
     with st.container():  # it keeps its place, so that the knobs below are not made anew
         if not comparison.is_decided or model is not comparison.chosen:
             chosen = comparison.chosen.title if comparison.is_decided else "the recommended model"
@@ -191,12 +186,13 @@ def viewing_box() -> ModelRun:
 
 
 def settings_of(model: ModelRun) -> None:
-    """The knobs of the one model that a page is about."""
+    """The knobs of the one model that a page is about, folded away."""
     if model.spec:
         entry = state.work().comparison.experiment.entry(model.slot)
-        knobs(entry, advanced=False)
-        with st.expander("More", type="compact"):
-            knobs(entry, advanced=True)
+        with st.expander("Its settings"):
+            knobs(entry, advanced=False)
+            with st.expander("More", type="compact"):
+                knobs(entry, advanced=True)
 
 
 def _viewed() -> ModelRun:

@@ -19,7 +19,10 @@ _LARGE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 0.8rem !important; --bl-top: 0px !important; }
 .bl-history { top: 1rem; right: 17.5rem; }
 .st-key-chosen-controls > :has(.stPopover) { margin-left: 11rem; }
-.bl-history:not(.bl-late) span { display: none; }
+@media (max-width: 1000px) {
+  .bl-history { top: auto; right: auto; bottom: 0.6rem; left: 0.6rem; }
+  .st-key-chosen-controls > :has(.stPopover) { margin-left: 0; }
+}
 .st-key-board .bl-board { --zoom: 1.4; }
 .st-key-chosen-controls p, .st-key-chosen-controls [data-testid="stSliderThumbValue"] { font-size: 1.25rem !important; }
 .st-key-chosen-controls [data-testid="stWidgetLabel"] { margin-bottom: 0.7rem; }

@@ -43,14 +43,14 @@ def go_to(project: str) -> None:
 
 
 def recent() -> None:
-    """The latest projects, above the data that the app opens with."""
+    """The latest projects, for as long as the app shows the data that it opens with."""
     work = state.work()
     if work.presenting or not work.keeper or not is_on(work.drafted, source_name(work.opening.source)):
         return
     labels, faulty = elsewhere(), sum(bool(label.fault) for label in work.keeper.folder.labels())
     if not (labels or faulty):
         return
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="recent"):
+    with st.container(gap="xsmall", key="recent"):
         _pictures("recent", labels[:MOST_RECENT])
         for label in labels[:MOST_RECENT]:
             _tile(label, "recent", on_click=partial(go_to, label.id))
@@ -70,9 +70,8 @@ def _pictures(place: str, labels: list[Label]) -> None:
 
 def _tile(label: Label, place: str, on_click: partial[None] | None = None) -> bool:
     text = f"**{plain(label.name)}** :small[{_when(label.changed)}]"
-    width = "stretch" if place == "listed" else "content"
     key, off = f"project-{place}-{label.id}", bool(label.fault)
-    return st.button(text, key, on_click=on_click, disabled=off, width=width, wrap=True)  # type: ignore[arg-type]
+    return st.button(text, key, on_click=on_click, disabled=off, width="stretch", wrap=True)
 
 
 def _when(seconds: float) -> str:
@@ -177,7 +176,7 @@ def trouble() -> None:
         else:
             st.session_state["fault-accepted"] = found
 
-    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="keeping"):
+    with place.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="floating-keeping"):
         st.warning(plain(found.text), icon=":material/save:")
         if found.no_room:
             button("Choose what to delete", key="make-room", kind="primary")

@@ -8,6 +8,7 @@ from typing import Any
 
 from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.data.sources import File, Upload
+from boundarylab.core.errors import InputError
 from boundarylab.core.experiment.edits import Edit
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.projects.folder import Folder
@@ -39,6 +40,7 @@ class Session(Workspace):
         self.inbox = Inbox()
         self.arriving = True  # until the present page has been shown in full
         self.presenting = False
+        self.refusals = 0  # counted, so that the browser can tell a new refusal from one with the same words
         sessions[self.token] = self
 
     def forget(self) -> None:
@@ -105,6 +107,10 @@ class Session(Workspace):
             if in_report and self.verdict_is_outdated:
                 self.notices += (Notice(VERDICT_OUTDATED),)
             return made
+
+    def refuse(self, error: InputError) -> bool:
+        self.refusals += 1
+        return super().refuse(error)
 
     def keep_file(self, file: File) -> Upload:
         if file.digest not in self.files:

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{outbox: string, heard: Record<string, number>, secret: string, query: string, undo: string, redo: string,
- *   missing: boolean, forget: boolean, record: {name: string, text: string}, place: unknown, unlinked: object}} Status
+ *   refusals: number, missing: boolean, forget: boolean, record: {name: string, text: string}, place: unknown, unlinked: object}} Status
  */
 
 const [SECRET, QUERY, SECRETS] = ["boundarylab-secret", "boundarylab-query", "boundarylab-secrets"];
@@ -28,11 +28,20 @@ let [greeted, forgetting, typing, place] = ["", 0, false, ""];
 let step;
 let offered = { to: "", number: 0 }; // the ledger that the kept record was last sent to, and that edit's number
 
+let [refusals, mended] = [0, -1]; // how many refusals there have been, and how many when the user last typed a value
+
+/** Hides a refusal once another value has been typed. If that is the value in force, the server never hears of it. */
+function stopTyping() {
+  if (typing) mended = refusals;
+  typing = false;
+  document.body.classList.toggle("bl-mended", mended === refusals);
+}
+
 // While something is being typed, the keys are the field's own.
 document.addEventListener("input", ({ target }) => (typing = /** @type {Element} */ (target).matches("textarea, input:not([type=range], [type=checkbox], [type=radio])")), true);
-for (const name of ["change", "focusout", "pointerdown"]) document.addEventListener(name, () => (typing = false), true);
+for (const name of ["change", "focusout", "pointerdown"]) document.addEventListener(name, stopTyping, true);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) typing = false;
+  if (event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) stopTyping();
   const key = event.key?.toLowerCase();
   if (typing || !(event.ctrlKey || event.metaKey) || event.altKey || !(key === "z" || (key === "y" && event.ctrlKey))) return;
   event.preventDefault();
@@ -95,6 +104,8 @@ export default function mount({ parentElement, data }) {
     parentElement.insertAdjacentHTML("beforeend", `<div class="bl-history" aria-busy="true">${BAR}</div>`);
   }
   uncover(data);
+  refusals = data.refusals;
+  document.body.classList.toggle("bl-mended", mended === refusals);
   const bar = /** @type {HTMLElement} */ (parentElement.querySelector(".bl-history"));
   const [note, ...buttons] = /** @type {HTMLButtonElement[]} */ ([...bar.children]);
   import(new URL(`.${data.outbox}`, location.href).href).then(({ outbox }) => {

@@ -59,6 +59,7 @@ def status(page: str, **extras: str) -> None:
         "query": "?" + urlencode({name: value for name, value in query.items() if value}),
         "undo": history.past[-1].name if history.past else "",
         "redo": history.future[-1].name if history.future else "",
+        "refusals": state.work().refusals,
         "missing": own.missing is not None,
         "unlinked": _unlinked(own),
         "record": records.browser_copy(own),
