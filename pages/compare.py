@@ -23,6 +23,7 @@ with st.container():
     if work.presenting:
         presenting.bar()
 question.line(controls=not work.presenting)
+best.stop_if_outdated()
 
 
 @st.fragment(key=state.LIVE)

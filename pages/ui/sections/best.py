@@ -39,6 +39,16 @@ def _about(comparison: Comparison) -> object:
     return comparison.problem.key, comparison.two_class and comparison.positive_index, comparison.two_class, costs
 
 
+def stop_if_outdated() -> None:
+    """Stops a search whose rows, columns or classes have changed, and says so."""
+    work = state.work()
+    asked, run = work.searches.get("best", (None, None))
+    if isinstance(asked, _Asked) and run and run.running and not work.draft and asked.about != _about(work.comparison):
+        run.deadline.cancelled.set()
+        del work.searches["best"]
+        work.notices += (Notice(OUTDATED),)
+
+
 def button() -> None:
     """Shows the button that opens the choice of a search's time, and starts it."""
     work = state.work()
@@ -58,10 +68,6 @@ def panel() -> None:
     if not isinstance(asked, _Asked) or run is None or work.draft or work.presenting:
         return
     if asked.about != _about(work.comparison):
-        if run.running:
-            run.deadline.cancelled.set()
-            del work.searches["best"]
-            work.notices += (Notice(OUTDATED),)
         return
     with place.container(gap="xxsmall", border=True):
         if run.running:
