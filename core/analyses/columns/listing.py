@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from ...data.checks.skill import FEWEST_ROWS, Judge, sample_to_judge
+from ...data.checks.skill import FEWEST_ROWS, LookUpScorer, sample_to_judge
 from ...data.dataset import model_inputs
 from ...data.ordering import natural_key
 from ...data.table import Column, Kind, Table
@@ -67,7 +67,7 @@ class Line:
 class _Skills:
     """The AUCs that have been measured against one list of classes, by a digest of each column's values."""
 
-    judge: Judge
+    judge: LookUpScorer
     known: dict[bytes, float] = field(default_factory=dict)
 
 
@@ -176,7 +176,7 @@ class ColumnList:
             return None
         owner = table_key(self.experiment.source, self.experiment.seed)._replace(digest="")
         key = owner.then("skills", hashlib.blake2b(y.tobytes()).digest())
-        return self.job_cache.value(key, lambda: _Skills(Judge(y)))
+        return self.job_cache.value(key, lambda: _Skills(LookUpScorer(y)))
 
     def _origin(self, column: Column) -> str:
         made = [
