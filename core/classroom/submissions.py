@@ -69,10 +69,6 @@ class Grader:
             note_activity(db, seat.code)
         self._threads.submit(self._score, number or 0)
 
-    def finish(self) -> None:
-        """Waits until every submission is scored, and takes no more."""
-        self._threads.shutdown()
-
     def stop(self) -> None:
         """Stops scoring at once. The submissions that are under way are scored after the next start."""
         self._stopping.set()

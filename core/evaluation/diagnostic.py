@@ -43,7 +43,7 @@ def with_diagnostics(measures: Measures, scorer: Scorer, y: np.ndarray, scores: 
     """The measures that a scorer made of rows with these classes and scores, with their `diagnostics` added."""
     found = dict.fromkeys(DIAGNOSTIC, Estimate(None, reason=ONE_CLASS))
     if scorer.two_class:
-        confusion = measures.confusion[::-1, ::-1] if scorer.positive_first else measures.confusion
+        confusion = scorer.negative_first(measures.confusion)
         truth, score = y == scorer.positive_index, scores[:, scorer.positive_index]
         found = diagnostics(confusion, truth, score, design_effect=scorer.design_effect)
     return replace(measures, estimates=measures.estimates | found)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError, counted
 from ..models.budget import cut_offs, untied
-from ..models.stakes import OwnStakes, Prices, flagged_and_reviewed, or_average, review_label
+from ..models.stakes import OwnStakes, Prices, flagged_and_reviewed, review_label
 from .decision import Decision
 from .formulas import Answers, are_probabilities
 from .gains import GAINS, Payoffs, gains
@@ -69,7 +69,7 @@ class Scorer:
 
         A model's threshold is then that for a row of average stakes.
         """
-        return self.has_own_stakes and self.decision.rule in (None, "budget") and not self.decision.by_hand
+        return self.has_own_stakes and not (self.decision.learns_threshold or self.decision.by_hand)
 
     @property
     def sets_thresholds(self) -> bool:
@@ -129,6 +129,10 @@ class Scorer:
         """Whether the positive class is the first of the board's two classes."""
         return self.two_class and self.classes[0] == self.positive
 
+    def negative_first(self, confusion: np.ndarray) -> np.ndarray:
+        """A two-class confusion matrix in the board's order, rearranged as [[TN, FP], [FN, TP]]."""
+        return confusion[::-1, ::-1] if self.positive_first else confusion
+
     @property
     def matrix(self) -> np.ndarray | None:
         """With three or more classes, the cost of each true class when each class is predicted."""
@@ -159,17 +163,17 @@ class Scorer:
 
     def stakes(self, rows: np.ndarray) -> np.ndarray:
         """What is lost by passing each of these rows if it is positive, as far as can be told beforehand."""
-        miss, gain = (
-            np.full(len(rows), mean) if amounts is None else or_average(amounts[rows], mean)
-            for amounts, mean in ((self.misses, self.mean_miss), (self.gains, self.mean_gain))
-        )
-        return miss + self._net(gain)
+        columns = zip(self.amount_columns, (self.misses, self.gains), strict=True)
+        amounts = {name: values[rows] for name, values in columns if values is not None}
+        return np.full(len(rows), self._stake_sources.of(amounts))
 
     @property
     def own_stakes(self) -> OwnStakes | None:
         """What decides any row by its own amounts, as plain values; None unless rows are decided `by_row`."""
-        if not self.by_row:
-            return None
+        return self._stake_sources if self.by_row else None
+
+    @property
+    def _stake_sources(self) -> OwnStakes:
         prices, (miss_column, gain_column) = self.prices, self.amount_columns
         return OwnStakes(
             miss=float(self.mean_miss),
@@ -227,9 +231,10 @@ class Scorer:
         return typed if typed is not None and 0 <= typed <= 1 else None
 
     def _net(self, gain: Any) -> Any:
+        """What a caught row earns, less any contact that it costs."""
         return gain - self.decision.false_alarm if self.decision.contact else gain
 
-    def _stakes(self, truth: np.ndarray, rows: np.ndarray) -> tuple[Any, Any]:
+    def _amounts(self, truth: np.ndarray, rows: np.ndarray) -> tuple[Any, Any]:
         """What missing each of these rows costs, and what catching it earns."""
         decision, found = self.decision, []
         for amounts, mean, column, what in (
@@ -249,7 +254,7 @@ class Scorer:
 
         A miss also costs the gain that it forgoes. `rows` is empty for a sample that is not part of the dataset.
         """
-        decision, miss = self.decision, np.maximum(sum(self._stakes(truth, rows)), 0)
+        decision, miss = self.decision, np.maximum(sum(self._amounts(truth, rows)), 0)
         stratified = 1 - len(rows) / self.pool if self.pool and len(rows) else 0
         row_costs = RowCosts.of(
             truth,
@@ -263,7 +268,7 @@ class Scorer:
 
     def payoffs(self, truth: np.ndarray, rows: np.ndarray) -> Payoffs:
         """What each of these rows earns. A sample's amounts are scaled, so that their totals estimate the whole's."""
-        (miss, gain), weight = self._stakes(truth, rows), self.row_costs(truth, rows).weight * self.stands_for(rows)
+        (miss, gain), weight = self._amounts(truth, rows), self.row_costs(truth, rows).weight * self.stands_for(rows)
         flagging, passing = np.where(truth, gain, -self.decision.false_alarm), np.where(truth, -miss, 0)
         price = self.decision.review_cost
         reviewing = None if price is None else weight * (np.where(truth, flagging, 0) - price)

@@ -17,7 +17,7 @@ from ..analyses.explaining.columns import cells
 from ..analyses.explaining.conditions import all_hold, from_stored, rule_of
 from ..analyses.explaining.groups import grouping, pooled
 from ..analyses.explaining.out_of_fold import start_out_of_fold
-from ..analyses.explaining.report import at_thresholds, fitted, group_table, sentences_of
+from ..analyses.explaining.report import at_thresholds, group_table, sentences_of
 from ..comparison.caveats import caveats, profit_of_whole
 from ..comparison.comparison import Comparison
 from ..comparison.paired_tests import answers_of
@@ -116,7 +116,7 @@ def _fewest_rows(comparison: Comparison) -> int:
 def groups(comparison: Comparison) -> Iterator[str]:
     """A section for each breakdown that the user kept."""
     write_up, fewest = comparison.experiment.write_up, _fewest_rows(comparison)
-    for columns in write_up.breakdowns if fitted(comparison) else ():
+    for columns in write_up.breakdowns if comparison.fitted else ():
         title = f"By {' and '.join(columns)}"
         try:
             parts = pooled(grouping(comparison, columns, open_ended=bool(fewest)), fewest)
@@ -150,7 +150,7 @@ def groups(comparison: Comparison) -> Iterator[str]:
 
 def segments(comparison: Comparison) -> str:
     """The section that gives each model's errors in the segments that the user kept, and outside them."""
-    models, scored, lines = fitted(comparison), comparison.problem.split.scored, []
+    models, scored, lines = comparison.fitted, comparison.problem.split.scored, []
     wrong = {model.title: (answers := answers_of(comparison, model)).y != answers.predicted for model in models}
     for stored in comparison.experiment.write_up.segments:
         try:

@@ -34,7 +34,7 @@ def figures(comparison: Comparison, model: ModelRun, wanted: str) -> dict[str, f
     found: dict[str, float | None] = {name: estimate.value for name, estimate in measures.estimates.items()}
     found |= {"threshold": comparison.threshold_of(model), "confidence": float(fit.scores.max(axis=1).mean())}
     if comparison.two_class:
-        confusion = measures.confusion[::-1, ::-1] if comparison.scorer.positive_first else measures.confusion
+        confusion = comparison.scorer.negative_first(measures.confusion)
         found |= {name: int(confusion[cell]) for name, cell in _COUNTS.items()}
         if wanted in (costs := ("hindsight_cost", "fresh_cost")):
             # A whole class asks for these on every run, and the threshold in force makes no difference to them.

@@ -40,7 +40,7 @@ def run_key(model: ModelRun, rows: str) -> str:
     return Key("", "").then(rows, str(model.spec or model.slot), scores).digest[:16]
 
 
-def fitted_models(comparison: Comparison) -> list[ModelRun]:
+def finished_models(comparison: Comparison) -> list[ModelRun]:
     """The comparison's models whose jobs have all finished without error by now."""
     return [model for model in comparison.models if all(job.future.done() for job in model.jobs) and not model.error]
 
@@ -89,7 +89,7 @@ class RunLog:
 
     def collect(self, comparison: Comparison, change: str) -> None:
         """Takes in those of the board's fits that have ended well. `change` is the edit that started them."""
-        done = fitted_models(comparison)
+        done = finished_models(comparison)
         rows = rows_key(comparison) if done else ""
         with self._lock:
             for model in done:
@@ -137,11 +137,6 @@ class RunLog:
         with self._lock:
             for key in [key for key, (_, run) in self._runs.items() if unwanted(run)]:
                 self._drop(key)
-
-    def numbered(self) -> list[tuple[int, Run, np.ndarray | None]]:
-        """Each run with its number and any scores, by repeat, that are still held. The run last seen comes last."""
-        with self._lock:
-            return [(number, run, self._scores.get(key)) for key, (number, run) in self._runs.items()]
 
     def judged_at(self, run: Run) -> float | np.ndarray:
         """The threshold that a run was last judged at, or under nested folds each scored row's in each repeat."""

@@ -17,7 +17,7 @@ from ..evaluation.selection import expected_score
 from ..experiment.runs import Marked, Run
 from ..experiment.settings import Experiment
 from ..models.labels import changes_shown
-from .log import BY_RANKS, BY_THRESHOLD, RunLog, fitted_models, metric_values, run_key
+from .log import BY_RANKS, BY_THRESHOLD, RunLog, finished_models, metric_values, run_key
 
 MANY_TRIES = 8
 SHOWN = (*BY_RANKS, *BY_THRESHOLD)
@@ -59,10 +59,12 @@ class RunTable:
         """Logs the board's finished fits, and gives a row for each run, the latest first."""
         self.log.collect(self.comparison, self.change)
         marks, here = {each.run.key: each for each in self.marked}, rows_key(self.comparison)
-        found: list[tuple[int | None, Run, np.ndarray | None]] = [*sorted(self.log.numbered(), key=lambda r: -r[0])]
+        latest_first = sorted(self.log.entries(), key=lambda each: -each.number)
+        found: list[tuple[int | None, Run, np.ndarray | None]]
+        found = [(each.number, each.run, each.scores) for each in latest_first]
         logged = {run.key for _, run, _ in found}
         found += [(None, each.run, None) for each in self.marked if each.run.key not in logged]
-        live = {run_key(model, here): model for model in fitted_models(self.comparison)}
+        live = {run_key(model, here): model for model in finished_models(self.comparison)}
         rows = []
         for number, run, scores in found:
             marked = replace(marks.get(run.key, Marked(run)), run=run)
@@ -90,7 +92,7 @@ class RunTable:
         """A run's metrics and answers under the board's costs. A metric that cannot be had under them is None."""
         comparison, decision = self.comparison, self.comparison.experiment.decision
         as_then = run.experiment.decision == decision
-        ruled = decision.rule not in (None, "budget") and comparison.two_class
+        ruled = decision.learns_threshold and comparison.two_class
         values = run.figures if as_then else run.figures | dict.fromkeys(BY_THRESHOLD)
         if scores is None:
             return values, None

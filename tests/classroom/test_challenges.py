@@ -50,7 +50,7 @@ def begin(store, experiment=MOONS, files=None, most=3, metric="cost", shared=())
 def hand_in(store, browser, given, slot=0, edit=lambda experiment: experiment):
     grader = Grader(store, JobCache())
     grader.hand_in(browser, prepared(edit(given.experiment), given.files, grader.job_cache), slot)
-    grader.finish()
+    grader._threads.shutdown()  # waits until all is scored
 
 
 def hidden_halves(store):
@@ -120,7 +120,7 @@ def test_a_submission_that_a_restart_cuts_short_is_scored_at_the_next_start(stor
     with store.transaction() as db:
         db.execute("UPDATE submissions SET public = NULL, private = NULL")
     assert "being scored" in standings.own(store, "ana").account
-    Grader(store, JobCache()).finish()
+    Grader(store, JobCache())._threads.shutdown()  # waits until all is scored
     assert standings.leaderboard(store, "ana").equals(scored)
 
 

@@ -42,7 +42,7 @@ def start(store, code):
 def hand_in(store, browser, experiment, slot=0):
     grader = submissions.Grader(store, JobCache())
     grader.hand_in(browser, prepared(experiment, {}, grader.job_cache), slot)
-    grader.finish()
+    grader._threads.shutdown()  # waits until all is scored
 
 
 def tiles_of(store, *names):

@@ -76,7 +76,7 @@ def test_a_split_that_showed_no_result_is_no_use_and_no_run(tab):
     split(work, date="spend")
     work.attend(results=True)
     assert seal(work).clean and not work.experiment.uses
-    assert not [run for _, run, _ in work.run_log.numbered() if run.experiment.uploads]
+    assert not [each for each in work.run_log.entries() if each.run.experiment.uploads]
 
 
 def test_a_split_counts_once_a_page_has_shown_its_result(tab):

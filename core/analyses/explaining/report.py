@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ...comparison.comparison import Comparison
-from ...comparison.model_run import ModelRun
 from ...errors import InputError, counted
 from ...evaluation.metrics import NOT_PROBABILITIES
 from ..odds.ratios import OddsRatios, has_odds_ratios, start_odds_ratios
@@ -23,14 +22,9 @@ from .word_reliance import ReliedOn, relied_on, start_removals
 MOST_CONTRIBUTIONS = 12
 
 
-def fitted(comparison: Comparison) -> list[ModelRun]:
-    """The models that have scores. Waits for them."""
-    return [model for model in comparison.models if not model.error]
-
-
 def at_thresholds(comparison: Comparison, grouping: Grouping, breakdowns: int = 1, fewest_shown: int = 0) -> Breakdown:
     """The breakdown with each model at its own threshold. See `break_down` for the last two arguments."""
-    models = fitted(comparison)
+    models = comparison.fitted
     thresholds = np.array([[comparison.stop_of(model)] for model in models])
     return break_down(
         Scores.of(comparison, models), grouping, thresholds, breakdowns=breakdowns, fewest_shown=fewest_shown
@@ -79,7 +73,7 @@ def explain(
     """Explains a board in every way, and waits for all of it. Raises InputError if no model could be fitted."""
     progress("Fitting…")
     job_cache = comparison.job_cache
-    if not (models := fitted(comparison)):
+    if not (models := comparison.fitted):
         raise InputError(f"No model could be fitted, so there is nothing to explain. {comparison.chosen.error}")
     askable = [model for model in models if model.estimator_spec is not None]
     notes = [] if askable else [f"There are no importances or contributions. {NO_MODEL}"]

@@ -64,9 +64,7 @@ def performance_table(comparison: Comparison, found: list[Performance], test: Me
         rows.extend((model.title, on, label, flags, *row) for row in _rows(measures, counts))
 
     def two_by_two(measures: Measures) -> np.ndarray | None:
-        if not scorer.two_class:
-            return None
-        return measures.confusion[::-1, ::-1] if scorer.positive_first else measures.confusion
+        return scorer.negative_first(measures.confusion) if scorer.two_class else None
 
     if test:
         add(comparison.chosen, counted(comparison.test_rows, "sealed test row"), label, test, two_by_two(test))
