@@ -1,32 +1,28 @@
-"""Search for good settings, on the training rows only."""
+"""Improve one model: its settings, its calibration, its class balance, or the number of its rows."""
 
 import streamlit as st
 
-from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC, search_question
-from boundarylab.core.evaluation.metrics import METRICS
+from boundarylab.core.analyses.tuning.search import search_question
 from boundarylab.pages.ui.sections import question, tuning, variants
 from boundarylab.pages.ui.shared import display, frame, state
 
-WAYS = {"curve": "One setting", "map": "Two settings", "automatic": "Automatic search", "rows": "Would more rows help?"}
-VARIANTS = {"calibration": "Calibration", "imbalance": "Imbalance"}
+TABS = {
+    "settings": ("Settings", tuning.settings),
+    "calibration": ("Calibration", variants.calibration),
+    "imbalance": ("Imbalance", variants.imbalance),
+    "rows": ("More rows", tuning.more_rows),
+}
 
 comparison = state.work().comparison
-question.line(search_question(comparison))
-model = frame.one_model()
+question_place = st.container()
+model, tab = frame.one_model(), "calibration"
 
-if model and model.spec:
-    entry = comparison.experiment.entry(model.slot)
+if model:
     with st.container(horizontal=True, vertical_alignment="center"):
         frame.heading(model)
-        way = display.tabs("Way of tuning", WAYS | VARIANTS, "tune-way")
-if model and model.spec and way in VARIANTS:
-    {"calibration": variants.calibration, "imbalance": variants.imbalance}[way](comparison, model)
-elif model and model.spec:
-    controls = st.container(horizontal=True, vertical_alignment="bottom")
-    with controls:
-        titles = {DEFAULT_METRIC: ""} | {name: metric.title for name, metric in METRICS.items()}
-        explained = "What the search aims for. Cost uses your two prices, at the threshold on the board."
-        metric = display.choice("Metric", titles, "tune-metric", help=explained, width=170)
-    {"curve": tuning.curve, "map": tuning.heat, "automatic": tuning.automatic, "rows": tuning.more_rows}[way](
-        tuning.TuningContext(comparison, entry, metric, controls)
-    )
+        if model.spec:  # scores that were made elsewhere can only have their calibration checked
+            tab = display.tabs("What to tune", {name: title for name, (title, _) in TABS.items()}, "tune-way")
+with question_place:  # searches cross-validate, while the kinds of calibration and rebalancing use the board's rows
+    question.line(search_question(comparison) if tab in ("settings", "rows") else None)
+if model:
+    TABS[tab][1](comparison, model)

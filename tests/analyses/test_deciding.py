@@ -204,8 +204,9 @@ def test_rebalancing_inflates_scores_with_a_warning_and_calibration_mends_it(stu
 
 def test_every_kind_of_rebalancing_is_set_side_by_side_with_the_rows_it_moved(study, frame):
     comparison = study(frame, "knn")
-    board = variants.variants(comparison, comparison.chosen, "rebalance", variants.REBALANCINGS, JobCache())
-    assert variants.variant_table(board, ["recall"])["Note"][1] == "This model takes no weights."
+    board = variants.variants(comparison, comparison.chosen, "rebalance")
+    assert variants.variant_table(board, ["recall"])[" "].tolist() == ["None", "Oversampling", "Undersampling", "SMOTE"]
+    assert variants.why_unscored(board.runs[1]).startswith("This model takes no class weights")
     moved = [variants.resampling(board, variant, JobCache()).result() for variant in board.runs[2:]]
     assert [each.text.split()[1:3] for each in moved] == [["added", "84"], ["removed", "84"], ["invented", "84"]]
     assert [len(each.marks[0].points) for each in moved[1:]] == [84, 84]

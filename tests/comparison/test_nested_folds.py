@@ -130,8 +130,8 @@ def test_the_groups_of_a_breakdown_add_up_to_the_nested_matrix(ruled):
 
 
 def test_each_variant_is_judged_by_nested_folds_of_its_own(ruled):
-    board = variants(ruled, ruled.chosen, "rebalance", {"none": "None", "weights": "Weights"}, ruled.job_cache)
-    plain, weighted = (run.choice.result().by_fold for run in board.runs)
+    board = variants(ruled, ruled.chosen, "rebalance")
+    plain, weighted = (run.choice.result().by_fold for run in board.runs[:2])
     assert plain == ruled.chosen.choice.result().by_fold and np.mean(weighted) > np.mean(plain)
 
 

@@ -1,20 +1,20 @@
 """A search as a table, a JSON document, or advice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
 from ... import wording
-from ...data.dataset import Dataset
-from ...errors import listing
+from ...errors import counted, listing
 from ...evaluation.metrics import METRICS
 from ...experiment.settings import Entry
 from ...models import labels
 from ...parameters import spell
 from .search import Search
-from .space import searched, worth_trying
-from .trials import Trial
+from .trials import Candidate, Trial
+
+MOST_FAILURES_TOLD = 3
 
 
 def settings(trial: Trial) -> str:
@@ -34,31 +34,53 @@ def scored(trial: Trial) -> str:
     return f"{wording.number(trial.score.mean)} ± {wording.number(trial.score.error)}"
 
 
-def table(search: Search, entries: Sequence[Entry]) -> pd.DataFrame:
-    """Every trial, best first."""
+def table(search: Search, entries: Sequence[Entry], told: Callable[[Trial], str] = settings) -> pd.DataFrame:
+    """Every trial, best first, with its settings as `told` writes them."""
     titles = {entry.slot: entry.title for entry in entries}
     marks = {id(search.simplest(slot)): "simplest" for slot in titles}
     marks |= {id(best): "best, simplest" if id(best) in marks else "best" for best in map(search.best, titles)}
     marks = {trial: mark + search.so_far for trial, mark in marks.items()}
     by_rows = any(candidate.share < 1 for candidate in search.candidates)
+
+    def note(trial: Trial) -> str:
+        mark = marks.get(id(trial), "") if trial.candidate.varied else ""
+        return ", ".join(filter(None, [mark, "did not converge" * trial.unconverged]))
+
     rows = [
         (
             titles.get(trial.candidate.slot, trial.candidate.spec.name),
-            f"{trial.rows:,} rows" if by_rows and trial.rows else settings(trial),
+            f"{trial.rows:,} rows" if by_rows and trial.rows else told(trial),
             scored(trial),
             wording.number(trial.training.mean) if trial.training else "",
-            trial.error or (marks.get(id(trial), "") if trial.candidate.varied else ""),
+            trial.error or note(trial),
         )
         for trial in sorted(search.trials(), key=search.merit, reverse=True)
     ]
     return pd.DataFrame(rows, columns=["Model", "Settings", f"{METRICS[search.metric].title} ± SE", "Training", "Note"])
 
 
-def plan(entry: Entry, dataset: Dataset) -> str:
-    """What an automatic search would vary."""
-    ends = [(p.name, worth_trying(p)) for p in searched(entry.spec, dataset)]
-    ranges = listing(f"{name} from {spell(values[0])} to {spell(values[-1])}" for name, values in ends)
-    return f"{entry.title}: {ranges or 'nothing to search'}."
+def plan(candidates: Sequence[Candidate]) -> str:
+    """Says what a search of one model's settings would try."""
+    first, others = candidates[0], len(candidates) - 1
+    if not (names := [labels.declaration(first.spec, name).label for name in first.varied]):
+        return "It has no settings that an automatic search varies."
+    tried = counted(others, "other value" if len(names) == 1 else "other combination")
+    return f"Search tries {'up to ' * (len(names) > 1)}{tried} of {listing(names)}, and says if any is clearly better."
+
+
+def troubles(search: Search) -> list[str]:
+    """Says, for the screen, which trials failed and how many did not converge."""
+    failed, unconverged = [trial for trial in search.trials() if trial.error], sum(t.unconverged for t in search.trials())
+    said = [
+        f"Failed at {settings_shown(trial) if trial.candidate.varied else f'{trial.candidate.share:.0%} of the rows'}: "
+        f"{trial.error}"
+        for trial in failed[:MOST_FAILURES_TOLD]
+    ]
+    if more := len(failed[MOST_FAILURES_TOLD:]):
+        said.append(f"{counted(more, 'more trial')} failed.")
+    if unconverged:
+        said.append(f"{counted(unconverged, 'trial')} did not converge, as the chart marks.")
+    return said
 
 
 def expectation(search: Search, slot: int | None = None) -> str:
@@ -77,8 +99,8 @@ def expectation(search: Search, slot: int | None = None) -> str:
 
 def out_of_date(search: Search, entry: Entry) -> str:
     """Warns that a setting which the search of one model held fixed has changed since. Empty if none has."""
-    changed = [f"{entry.title}'s {name}" for name in search.candidates[0].outdated_by(entry.spec)]
-    return f"These results are out of date: you have changed {listing(changed)} since. Search again." if changed else ""
+    changed = [labels.declaration(entry.spec, name).label for name in search.candidates[0].outdated_by(entry.spec)]
+    return f"These results are out of date: you have changed {listing(changed)} since." if changed else ""
 
 
 def more_rows(search: Search) -> str:

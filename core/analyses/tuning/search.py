@@ -15,11 +15,13 @@ from ...comparison.question import Question, question_in_folds
 from ...errors import InputError, counted
 from ...evaluation.formulas import Answers, value_of
 from ...evaluation.metrics import AT_THRESHOLD, METRICS
+from ...evaluation.paired import bootstrap, delong
 from ...evaluation.scorer import Scorer
 from ...evaluation.selection import expected_score
 from ...experiment.settings import Entry
 from ...fitting.predictions import Predictions, Scored
 from ...fitting.scheduling import start_trial
+from ...models.spec import ModelSpec
 from ...problems.problem import Problem
 from ...runtime.background import Deadline
 from ...runtime.jobs import JobCache
@@ -81,7 +83,36 @@ class Search:
             return Trial(candidate, error=outcome)
         if (score := self._score(outcome.held_out)) is None:
             return Trial(candidate, error=f"{METRICS[self.metric].title} is undefined in every fold.")
-        return Trial(candidate, score, self._score(outcome.training), outcome.rows)
+        warnings = tuple(spec.classifier.not_converged for spec in (candidate.spec, *candidate.spec.members))
+        unconverged = any(note.startswith(warnings) for note in outcome.notes)
+        return Trial(candidate, score, self._score(outcome.training), rows=outcome.rows, unconverged=unconverged)
+
+    def trial_of(self, spec: ModelSpec) -> Trial | None:
+        """The trial of these very settings; None if they have not been tried."""
+        return next((trial for trial in self.trials() if trial.candidate.spec == spec), None)
+
+    def p_value(self, better: Trial, worse: Trial) -> float | None:
+        """Tests one scored trial's lead over another, on the held-out rows of all the folds together.
+
+        The p-value is not adjusted. It is 1 if those rows show no lead, and None if the metric has no paired test.
+        """
+        places = tuple(self.candidates.index(trial.candidate) for trial in (better, worse))
+        return self._once(("p-value", places), lambda: self._p_value([self.outcomes[at] for at in places]))
+
+    def _p_value(self, outcomes: Sequence[Predictions | str | None]) -> float | None:
+        folds = [outcome.held_out for outcome in outcomes if isinstance(outcome, Predictions)]
+        pair = [_joined(self._answers(each)) for each in folds]
+        groups = self.problem.split.groups_of(np.concatenate([fold.rows for fold in folds[0]]))
+        if self.metric == "roc_auc":
+            tests = delong(pair, groups)
+        else:
+            worst = float(max(np.max(self.scorer.costs), *(each.costs.max() for each in pair)))
+            tests = bootstrap(
+                pair, self.problem.seed, groups, metrics=[self.metric], worst_cost=worst, with_intervals=False
+            )
+        if not tests:
+            return None
+        return tests[0].p_value if (tests[0].difference < 0) == METRICS[self.metric].lower_is_better else 1.0
 
     def expected(self, slot: int | None = None) -> float | None:
         """What the best trial should score on new rows. Its own score is too hopeful, since it was picked for it."""
@@ -160,11 +191,23 @@ class Search:
         return min(near, key=lambda t: (flexibility(t.candidate.spec, t.candidate.varied), -self.merit(t)))
 
 
+def _joined(folds: Sequence[Answers]) -> Answers:
+    parts = ("y", "predicted", "scores", "costs", *(() if folds[0].reviewed is None else ("reviewed",)))
+    return Answers(*(np.concatenate([getattr(fold, part) for fold in folds]) for part in parts))
+
+
 def grid(entry: Entry, values: Grid) -> list[Candidate]:
     """A candidate for every combination of the values, the last changing fastest, to be tried coarse to fine."""
     specs = on_grid(entry.spec, values)
     turns = coarse_to_fine([len(axis) for axis in values.values()])
     return [Candidate(entry.slot, spec, tuple(values), turn=turn) for spec, turn in zip(specs, turns, strict=True)]
+
+
+def with_present(entry: Entry, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """A grid that tries the model's present settings first. If they lie off the grid, they are listed last."""
+    if entry.spec not in [each.spec for each in candidates]:
+        candidates = [*candidates, replace(candidates[0], spec=entry.spec)]
+    return [replace(each, turn=-1) if each.spec == entry.spec else each for each in candidates]
 
 
 def automatic(

@@ -49,6 +49,7 @@ class Trial:
     training: Score | None = None
     rows: int = 0
     error: str | None = None
+    unconverged: bool = False  # in some fold, its fit did not converge
 
     @property
     def parameters(self) -> dict[str, object]:

@@ -15,56 +15,88 @@ from ...evaluation.metrics import METRICS
 from ...evaluation.reliability import chance_ece
 from ...evaluation.scorer import Scorer
 from ...fitting.fit import Fit
-from ...fitting.scheduling import start_fit
+from ...fitting.scheduling import fit_key, start_fit
+from ...models.labels import declaration, value_shown
 from ...models.rebalancing import NO_WEIGHTS
+from ...models.spec import ModelSpec
+from ...parameters import Value
 from ...problems.problem import Problem
 from ...regions.picture import Picture
-from ...runtime.jobs import Job, JobCache
+from ...runtime.jobs import Job, JobCache, Key
 from ..inspection.exhibit import Marks
 from ..inspection.inspected import InspectedModel, thinned
 
-CALIBRATIONS = {"none": "None", "sigmoid": "Platt", "isotonic": "Isotonic"}
-REBALANCINGS = {
-    "none": "None",
-    "weights": "Class weights",
-    "oversample": "Oversampling",
-    "undersample": "Undersampling",
-    "smote": "SMOTE",
-}
 MOST_MARKS = 1200
 
 
-def variants(
-    comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str], job_cache: JobCache
-) -> Comparison:
+def titles(model: ModelRun, setting: str) -> dict[Value, str]:
+    """The title of each kind of calibration, or of rebalancing, by its value. The simplest comes first."""
+    assert model.spec is not None
+    parameter = declaration(model.spec, setting)
+    return {value: (shown := parameter.shown(value))[0].upper() + shown[1:] for value in parameter.stops()}
+
+
+def in_use(model: ModelRun, setting: str) -> str:
+    """Says which kind of calibration, or of rebalancing, a model has now."""
+    assert model.spec is not None
+    if model.spec[setting] == "none":
+        return f"{model.title} uses no {declaration(model.spec, setting).label.lower()}."
+    return f"{model.title} uses {value_shown(model.spec, setting)}{' calibration' * (setting == 'calibration')}."
+
+
+def _specs(model: ModelRun, setting: str) -> dict[str, ModelSpec]:
+    assert model.spec is not None
+    return {title: model.spec.changed({setting: value}) for value, title in titles(model, setting).items()}
+
+
+def key(comparison: Comparison, model: ModelRun, setting: str) -> Key:
+    """Names a model's variants, whichever of them is in use."""
+    return comparison.problem.key.then("variants", [spec.in_full for spec in _specs(model, setting).values()])
+
+
+def are_fitted(comparison: Comparison, model: ModelRun, setting: str) -> bool:
+    """Whether every variant has been fitted already. It starts nothing."""
+    jobs = (comparison.job_cache.find(fit_key(comparison.problem, spec)) for spec in _specs(model, setting).values())
+    return all(job and job.succeeded for job in jobs)
+
+
+def variants(comparison: Comparison, model: ModelRun, setting: str) -> Comparison:
     """The model with each value of one setting, as a board of its own. A rule picks each one's threshold anew."""
-    if model.spec is None:
-        return replace(comparison, runs=(model,))
-    specs = {title: model.spec.changed({name: value}) for value, title in titles.items()}
-    alone = replace(comparison, experiment=comparison.experiment.deciding(shared=False))
-    jobs = {title: start_fit(comparison.problem, spec, job_cache) for title, spec in specs.items()}
+    problem, job_cache = comparison.problem, comparison.job_cache
     runs = [
-        ModelRun(slot, spec.name, title, estimator_spec=spec, fit=jobs[title])
-        for slot, (title, spec) in enumerate(specs.items())
+        ModelRun(slot, spec.name, title, estimator_spec=spec, fit=start_fit(problem, spec, job_cache))
+        for slot, (title, spec) in enumerate(_specs(model, setting).items())
     ]
-    return with_runs(alone, runs, job_cache)
+    return with_runs(replace(comparison, experiment=comparison.experiment.deciding(shared=False)), runs, job_cache)
+
+
+def confidence(board: Comparison, model: ModelRun) -> np.ndarray:
+    """The scores by which calibration is judged: the positive class's, or with many classes the likeliest one's."""
+    scores = model.fit.result().scores
+    return scores[:, board.positive_index] if board.two_class else scores.max(axis=1)
+
+
+def why_unscored(variant: ModelRun) -> str:
+    """Says why a variant has no scores of its own; empty if it has."""
+    if variant.error:
+        return f"{variant.title}: {variant.error}"
+    is_idle = NO_WEIGHTS in variant.notes and variant.title == titles(variant, "rebalance")["weights"]
+    return NO_WEIGHTS if is_idle else ""
 
 
 def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
-    """A table of these metrics for each variant on a board that `variants` made."""
+    """A table of these metrics for each scored variant on a board that `variants` made."""
     rows = []
     for variant in board.runs:
-        if variant.error or NO_WEIGHTS in variant.notes:
-            rows.append([variant.title, *[""] * len(metrics), variant.error or "This model takes no weights."])
+        if why_unscored(variant):
             continue
-        estimates, score = board.measures(variant).estimates, variant.fit.result().scores
-        said = score[:, board.positive_index] if board.two_class else score.max(axis=1)
+        estimates, said = board.measures(variant).estimates, confidence(board, variant)
         note = f"Mean score {wording.number(said.mean())}" if board.two_class else ""
         if "ece" in metrics and are_probabilities(said):
             note = f"ECE {wording.number(chance_ece(said))} if perfect"
         rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
-    titles = (METRICS[name].title if name in METRICS else name.capitalize() for name in metrics)
-    table = pd.DataFrame(rows, columns=[" ", *titles, "Note"])
+    heads = (METRICS[name].title if name in METRICS else name.capitalize() for name in metrics)
+    table = pd.DataFrame(rows, columns=[" ", *heads, "Note"])
     return table if table["Note"].any() else table.drop(columns="Note")
 
 

@@ -1,111 +1,155 @@
-"""Tune's Calibration and Imbalance: one model with each kind, side by side."""
+"""Tune's Calibration and Imbalance: one model with each kind, side by side, and the kind to pick."""
 
+from dataclasses import replace
 from typing import cast
 
 import streamlit as st
 
 from boundarylab.core import wording
-from boundarylab.core.analyses.tuning import variants
+from boundarylab.core.analyses.tuning import picking, variants
+from boundarylab.core.comparison import paired_tests
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.reference_scores import knows_truth, true_scores
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.evaluation.formulas import are_probabilities
-from boundarylab.core.evaluation.metrics import BRIER_PARTS, NOT_PROBABILITIES
+from boundarylab.core.evaluation.metrics import BRIER_PARTS
 from boundarylab.core.evaluation.reliability import Binning
+from boundarylab.core.figures.curves import chart_figure
 from boundarylab.core.figures.decisions import reliability_figure
 from boundarylab.core.figures.regions import regions_figure
 
 from ..shared import display, state
 from ..shared.fields import one_of
-from .thresholds import distortion
+from ..shared.widgets import action
 
 CURVES: dict[str, str] = {"isotonic": "Isotonic", "width": "Bins of equal width", "count": "Bins of equal count"}
+_OFFERS = {
+    "calibration": "Calibration can make its probabilities truer. Compare the kinds to see which to pick.",
+    "rebalance": "Rebalancing evens out the classes that it learns from. Compare the kinds to see which to pick.",
+}
 _ON_CALIBRATION = (
-    "Even perfect probabilities show some ECE on so many rows, as the note says. The Brier score is the "
-    "miscalibration, less the discrimination, plus the uncertainty.\n\n"
+    "The pick is by the Brier score, which is the miscalibration, less the discrimination, plus the uncertainty. Even "
+    "perfect probabilities show some ECE on so many rows, as the note says.",
     "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic steps fit "
-    "any shape, but need more rows and make ties, which can change the AUC."
+    "any shape, but need more rows and make ties, which can change the AUC.",
 )
 _ON_IMBALANCE = (
     "Only rows that fit are rebalanced, never rows that score. Rebalancing mostly moves the cut-off, as a threshold "
-    "would, and calibration then moves it back. Watch the average precision, which no threshold moves, to see whether "
-    "the model itself got better."
+    "would, and calibration then moves it back. So the pick is by the average precision, which no threshold moves.",
 )
 
 
-def _variants(comparison: Comparison, model: ModelRun, name: str, titles: dict[str, str]) -> Comparison:
-    board = variants.variants(comparison, model, name, titles, state.work().job_cache)
-    with st.spinner("Fitting each kind…"):
-        display.finish("variants", *(job for variant in board.runs for job in variant.jobs))
+def calibration(comparison: Comparison, model: ModelRun) -> None:
+    """Which calibration to use, the reliability of each kind, and their scores."""
+    if model.spec is None:
+        display.answer(picking.about_given_scores(comparison, model))
+        if not are_probabilities(model.fit.result().scores):
+            return
+        board, in_use = replace(comparison, runs=(model,)), model.title
+    elif answered := _answered(comparison, model, "calibration"):
+        board, in_use = answered, variants.titles(model, "calibration")[model.spec["calibration"]]
+    else:
+        return
+    source, true = comparison.experiment.source, None
+    left, right = st.columns([1, 1], gap="medium")
+    with right:
+        _scores(board, ("brier", "log_loss", "ece", "roc_auc"))
+        _in_use(model, "calibration")
+        with st.expander("How to read this", type="compact"):
+            display.sentences(_ON_CALIBRATION, quiet=True, apart=True)
+            if comparison.two_class:
+                display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note", errors="ignore"))
+            display.sentences([f"The curves are of {comparison.problem.split.counted_description}."], quiet=True)
+        with st.expander("Chart options", type="compact"):
+            curve = display.choice("Curve", CURVES, "binning", st.segmented_control, required=True, wrap=True)
+            scales = {False: "Linear", True: "Log, for rare events"}
+            log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
+            if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.problem):
+                against = {False: "Outcomes", True: "True probabilities"}
+                if display.choice("Against", against, "reliability-true", st.segmented_control, required=True):
+                    true = true_scores(comparison.problem, source)[:, comparison.positive_index]
+    with left:
+        binning = None if curve == "isotonic" else cast(Binning, curve)
+        figure = reliability_figure(board, binning, log, true, banded=in_use)
+        display.chart(figure.update_layout(height=420), "reliability")
+
+
+def imbalance(comparison: Comparison, model: ModelRun) -> None:
+    """Which rebalancing to use, how well each kind ranks the rows, and their scores."""
+    if not (board := _answered(comparison, model, "rebalance")):
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        display.chart(chart_figure(board, "pr", titled=False).update_layout(height=400, showlegend=True), "kinds")
+    with right:
+        _scores(board, ("average_precision", "cost", "precision", "recall", "f1", "brier"))
+        _in_use(model, "rebalance")
+        if ready := display.fitted(model):
+            display.sentences(model.notes, quiet=True)
+        with st.expander("How to read this", type="compact"):
+            share = f"{wording.percent(comparison.truth.mean())} are '{comparison.scorer.shown_positive}'"
+            rows = f"The curves are of {comparison.problem.split.counted_description}, of which {share}."
+            display.sentences([*_ON_IMBALANCE, rows], quiet=True, apart=True)
+        if ready and comparison.pictures.layout:
+            _resampled_rows(comparison, model)
+
+
+def _answered(comparison: Comparison, model: ModelRun, setting: str) -> Comparison | None:
+    """Says which kind to pick, and gives the board of all the kinds. Until the user asks for that, it only offers."""
+    work, about = state.work(), variants.key(comparison, model, setting)
+    if work.choices.get(f"asked-{setting}") != about.digest and not variants.are_fitted(comparison, model, setting):
+        display.answer(f"{variants.in_use(model, setting)} {_OFFERS[setting]}")
+        asking = {f"asked-{setting}": about.digest}
+        st.button("Compare the kinds", "compare-kinds", on_click=work.choices.update, args=(asking,), type="primary")
+        _in_use(model, setting)
+        return None
+    board = variants.variants(comparison, model, setting)
+    jobs, tests = [job for variant in board.runs for job in variant.jobs], None
+    with st.container():  # however long the wait, what follows keeps its place
+        if display.long_work("variants", jobs, "Fitting each kind"):
+            testing = paired_tests.start_paired_tests(board, picking.JUDGED_BY[setting], work.job_cache)
+            tests = display.result("variants' tests", testing)
+        if any(job.future.done() and job.stopped for job in jobs):
+            display.try_again("variants")
+    if tests is None:
+        _in_use(model, setting)
+        return None
+    picked = picking.pick(board, setting, tests)
+    display.answer(picked.text)
+    with st.container():
+        if picked.value and model.spec and picked.value != model.spec[setting]:
+            use = lambda e: e.setting(model.slot, {setting: picked.value})  # noqa: E731
+            action(f"Use {picked.name}", use, "use-pick", type="primary")
     return board
 
 
-def _in_use(model: ModelRun, name: str, titles: dict[str, str]) -> None:
-    if spec := model.spec:
-        use = lambda value: state.change(lambda e: e.tuning(model.slot, spec.changed({name: value})))  # noqa: E731
+def _scores(board: Comparison, metrics: tuple[str, ...]) -> None:
+    display.table(variants.variant_table(board, metrics))
+    display.sentences(map(variants.why_unscored, board.runs), quiet=True)
+
+
+def _in_use(model: ModelRun, setting: str) -> None:
+    if model.spec:
         one_of(
             st.segmented_control,
-            "On the board",
-            titles,
-            value=spec[name],
-            moved=use,
-            key=f"in-use-{name}",
+            "In use",
+            variants.titles(model, setting),
+            value=model.spec[setting],
+            moved=lambda value: state.change(lambda e: e.setting(model.slot, {setting: value})),
+            key=f"in-use-{setting}",
             required=True,
             wrap=True,
         )
 
 
-def calibration(comparison: Comparison, model: ModelRun) -> None:
-    source, true = comparison.experiment.source, None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        curve = display.choice("Curve", CURVES, "binning", st.segmented_control, required=True)
-        scales = {False: "Linear", True: "Log, for rare events"}
-        log = display.choice("Axes", scales, "reliability-log", st.segmented_control, required=True)
-        if isinstance(source, Generated) and knows_truth(comparison.experiment, comparison.problem):
-            against = {False: "Outcomes", True: "True probabilities"}
-            if display.choice("Against", against, "reliability-true", st.segmented_control, required=True):
-                true = true_scores(comparison.problem, source)[:, comparison.positive_index]
-    board = _variants(comparison, model, "calibration", variants.CALIBRATIONS)
-    if model.spec is None and not are_probabilities(model.fit.result().scores):
-        st.info(NOT_PROBABILITIES)
+def _resampled_rows(comparison: Comparison, model: ModelRun) -> None:
+    panel = st.expander("The rows that it adds or removes", key="resampled", type="compact", on_change="rerun")
+    if not panel.open:
         return
-    left, right = st.columns([1, 1], gap="medium")
-    with left:
-        binning = None if curve == "isotonic" else cast(Binning, curve)
-        in_use = variants.CALIBRATIONS[str(model.spec["calibration"])] if model.spec else model.title
-        display.chart(reliability_figure(board, binning, log, true, banded=in_use), "reliability")
-    with right:
-        display.table(variants.variant_table(board, ("ece", "brier", "log_loss", "roc_auc")))
-        if comparison.two_class:
-            display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note", errors="ignore"))
-        _in_use(model, "calibration", variants.CALIBRATIONS)
-        display.sentences([f"On {comparison.problem.split.counted_description}."], quiet=True)
-        st.expander("How to read this", type="compact").caption(_ON_CALIBRATION)
-
-
-def imbalance(comparison: Comparison, model: ModelRun) -> None:
-    if model.spec is None:
-        st.info("Rebalancing happens while a model is fitted, and these scores were made elsewhere.")
-        return
-    board = _variants(comparison, model, "rebalance", variants.REBALANCINGS)
-    ready = display.fitted(model)
-    if ready:
-        distortion(model)
-    left, right = st.columns([2, 3], gap="medium")
-    with right:
-        display.table(
-            variants.variant_table(board, ("cost", "precision", "recall", "f1", "average_precision", "brier"))
-        )
-        _in_use(model, "rebalance", variants.REBALANCINGS)
-        share = f"{wording.percent(comparison.truth.mean())} are '{comparison.scorer.shown_positive}'"
-        notes = model.fit.result().notes if ready else ()
-        display.sentences([f"On {comparison.problem.split.description}, of which {share}.", *notes], quiet=True)
-        st.expander("How to read this", type="compact").caption(_ON_IMBALANCE)
-    with left:
-        if ready and comparison.pictures.layout:
-            changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))
-            if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
-                figure = regions_figure(comparison, surface, comparison.threshold_of(model), changed.marks)
-                display.chart(figure.update_layout(height=480), "regions")
-                display.sentences([changed.text, comparison.caption(model)], quiet=True)
+    with panel:
+        changed = display.result("resampling", variants.resampling(comparison, model, state.work().job_cache))
+        if changed and (surface := display.result("surface", comparison.pictures.surface(model))):
+            figure = regions_figure(comparison, surface, comparison.threshold_of(model), changed.marks)
+            display.chart(figure.update_layout(height=480), "regions")
+            display.sentences([changed.text, comparison.caption(model)], quiet=True)

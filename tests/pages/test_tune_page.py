@@ -1,0 +1,88 @@
+"""Tune waits to be asked, answers first, and holds the only controls for calibration and rebalancing."""
+
+import pytest
+
+from boundarylab.core.data.generators import Generated
+from boundarylab.core.data.splits import Splitting
+from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.settings import Experiment, lineup
+from boundarylab.core.models.spec import ModelSpec
+from boundarylab.pages.ui.shared import server
+
+
+def opened(visit, model, **source):
+    models = lineup([ModelSpec.parse(model)])
+    visit.follow(stored.to_link(Experiment(Generated(**source), split=Splitting("holdout", folds=2), models=models)))
+    visit.open("tune")
+
+
+def said(visit):
+    return " ".join(each.value.replace("\\", "") for each in (*visit.app.markdown, *visit.app.caption))
+
+
+def search(visit, key="search"):
+    visit.click(key)
+    for _, run in visit.work.searches.values():
+        run.wait()
+    visit.run()
+
+
+def test_no_tab_starts_work_until_it_is_asked(visit, monkeypatch):
+    opened(visit, "knn", rows=91)
+    assert "k-NN (Neighbours k = 15) has AUC" in said(visit)
+    monkeypatch.setattr(server.job_cache().workers, "submit", lambda *_, **__: pytest.fail("It started work."))
+    for tab in ("Calibration", "Imbalance", "More rows", "Settings"):
+        visit.set("button_group", "tune-way", tab)
+        assert not visit.work.searches and not visit.app.get("plotly_chart")
+
+
+def test_a_search_says_what_to_use_and_its_results_stay(visit):
+    opened(visit, "knn:n_neighbors=150", rows=500, noise=0.1)
+    search(visit)
+    assert "it is clearly better" in said(visit)
+    visit.click("use-best")
+    assert visit.work.experiment.models[0].spec["n_neighbors"] < 100
+    visit.set("button_group", "tune-way", "More rows")
+    search(visit)
+    visit.set("button_group", "tune-way", "Settings")
+    assert "Keep the present settings" in said(visit)
+    visit.turn(0, "scale", "none")
+    assert "out of date: you have changed Scaling since" in said(visit)
+    search(visit, "search-again")
+    assert "out of date" not in said(visit)
+
+
+@pytest.mark.parametrize("way", ["Two settings", "Automatic search"])
+def test_each_way_of_searching_answers(visit, way):
+    opened(visit, "lda", rows=60)
+    visit.set("button_group", "tune-how-lda", way)
+    search(visit)
+    assert "Keep the present settings" in said(visit) or "clearly better" in said(visit)
+
+
+def test_one_button_applies_the_pick_and_the_question_names_the_rows_that_made_it(visit):
+    opened(visit, "logistic:C=0.001", rows=600)
+    assert "training rows" in said(visit)
+    visit.set("button_group", "tune-way", "Calibration")
+    visit.click("compare-kinds")
+    assert "Use Platt calibration:" in said(visit) and "training rows" not in said(visit)
+    visit.click("use-pick")
+    assert visit.models == {"Logistic": "logistic:C=0.001,calibration=sigmoid"}
+    visit.set("button_group", "in-use-calibration", "Isotonic")
+    visit.open("compare")
+    visit.expand("model-0")
+    visit.expand("more-0")
+    assert "Calibration = isotonic. Change that on Tune." in said(visit)
+    labels = {box.label for box in visit.app.selectbox}
+    assert "Scaling" in labels and not {"Calibration", "Rebalancing"} & labels
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_imbalance_says_which_kind_to_use(visit, classes):
+    opened(visit, "lda", rows=200, classes=classes, balance=0.15)
+    visit.set("button_group", "tune-way", "Imbalance")
+    visit.click("compare-kinds")
+    assert "Use no rebalancing:" in said(visit)
+    visit.set("button_group", "in-use-rebalance", "SMOTE")
+    visit.expand("resampled")
+    assert "It invented" in said(visit)
