@@ -21,6 +21,9 @@ def test_no_page_runs_again_by_itself(tab):
     with tab(link(page="data")) as app:
         for page in ("Compare", "Triage", "Tune", "Inspect", "Explain", "Decide", "Learn", "Data"):
             app.visit(page)
+            if page == "Tune":
+                app.tune()
+                app.page.get_by_text("On new rows, expect").wait_for()
             app.page.locator(".st-key-progress").wait_for(state="detached")  # a search redraws until it ends
             app.settle()
             assert (page, while_left_alone(app)[0]) == (page, 0)

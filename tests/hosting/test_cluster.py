@@ -155,6 +155,7 @@ def test_the_running_app_tunes_on_workers_that_know_only_the_installed_name(dask
     before = tasks_run(dask)
     with harness.serving([*harness.PRODUCT, f"--scheduler={dask.scheduler.address}"]) as server:
         app = visit(server.url, "/tune" + link("knn"))
+        app.tune()
         app.page.get_by_role("button", name="Use the best").wait_for()
         app.page.get_by_role("button", name="Cancel").wait_for(state="detached")
         assert app.page.get_by_text("Failed at").count() == 0

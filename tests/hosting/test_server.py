@@ -93,11 +93,13 @@ def test_a_worker_out_of_memory_costs_one_card_and_trying_again_mends_it(server,
 @pytest.mark.exhaustive
 def test_one_users_search_does_not_hold_up_anothers_board_and_cancel_frees_its_cores(server, visit):
     searcher = visit(server.url, "/tune" + endless_link("lda"), settle=False)
-    searcher.page.get_by_text("Would more rows help?").click()
+    searcher.page.get_by_role("radio", name="More rows").click()
+    searcher.page.get_by_role("button", name="Find out").click()
     searcher.page.get_by_text("Scores are means").first.wait_for()
     searcher.page.get_by_role("combobox", name="Model to look at", exact=True).click()
     searcher.page.get_by_role("option", name="SVM").click()
     searcher.page.get_by_role("heading", name="SVM").wait_for()
+    searcher.page.get_by_role("button", name="Find out").click()
     searcher.page.get_by_text("Tried 0 of 6").wait_for()
     until(lambda: fitting(server, background=True))
 

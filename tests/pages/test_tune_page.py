@@ -5,14 +5,16 @@ import pytest
 from boundarylab.core.data.generators import Generated
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment import stored
+from boundarylab.core.experiment.edits import with_task
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.pages.ui.shared import server
 
 
-def opened(visit, model, **source):
+def opened(visit, model, decision=None, **source):
     models = lineup([ModelSpec.parse(model)])
-    visit.follow(stored.to_link(Experiment(Generated(**source), split=Splitting("holdout", folds=2), models=models)))
+    experiment = Experiment(Generated(**source), split=Splitting("holdout", folds=2), models=models)
+    visit.follow(stored.to_link(experiment.deciding(**decision or {})))
     visit.open("tune")
 
 
@@ -75,6 +77,26 @@ def test_one_button_applies_the_pick_and_the_question_names_the_rows_that_made_i
     assert "Calibration = isotonic. Change that on Tune." in said(visit)
     labels = {box.label for box in visit.app.selectbox}
     assert "Scaling" in labels and not {"Calibration", "Rebalancing"} & labels
+
+
+@pytest.mark.parametrize("decision", [{"review_cost": 0.2}, {"rule": "budget"}, {"rule": "f1"}], ids=str)
+def test_every_tab_answers_under_other_ways_of_deciding(visit, decision):
+    opened(visit, "gaussian_nb", decision, rows=80 + len(str(decision)))
+    visit.set("selectbox", "tune-metric", "Cost")
+    search(visit)
+    assert "present settings" in said(visit)
+    for tab in ("Calibration", "Imbalance"):
+        visit.set("button_group", "tune-way", tab)
+        visit.click("compare-kinds")
+        assert "Use no " in said(visit)
+
+
+def test_scores_made_elsewhere_have_their_calibration_checked(visit):
+    rows = "".join(f"{at / 100},{'yes' if at * 37 % 100 < at else 'no'}\n" for at in range(100))
+    visit.upload("scores.csv", "score,y\n" + rows)
+    visit.work.apply(lambda experiment: with_task(experiment, target="y", scores=("score",)))
+    visit.open("tune")
+    assert "score has ECE" in said(visit) and visit.app.get("plotly_chart")
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -70,7 +70,10 @@ def plan(candidates: Sequence[Candidate]) -> str:
 
 def troubles(search: Search) -> list[str]:
     """Says, for the screen, which trials failed and how many did not converge."""
-    failed, unconverged = [trial for trial in search.trials() if trial.error], sum(t.unconverged for t in search.trials())
+    failed, unconverged = (
+        [trial for trial in search.trials() if trial.error],
+        sum(t.unconverged for t in search.trials()),
+    )
     said = [
         f"Failed at {settings_shown(trial) if trial.candidate.varied else f'{trial.candidate.share:.0%} of the rows'}: "
         f"{trial.error}"
