@@ -2,17 +2,15 @@
 
 import streamlit as st
 
-from boundarylab.core.comparison import results
-from boundarylab.pages.ui.sections import deciding, looking_ahead, question, thresholds
+from boundarylab.pages.ui.sections import checking, final_test, handing_over, question, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
+STEP = "decide-step"
 STEPS = {
-    "threshold": ("Threshold", thresholds.threshold),
-    "tenths": ("By tenths", looking_ahead.tenths),
-    "versus": ("Is A better than B?", deciding.versus),
-    "over-time": ("Will it last?", looking_ahead.by_time),
-    "test": ("Sealed test", deciding.sealed_test),
-    "new": ("New rows", looking_ahead.predicting),
+    "threshold": ("Whom to flag", thresholds.show),
+    "check": ("Check it", checking.show),
+    "test": ("Final test", final_test.show),
+    "hand-over": ("Hand over", handing_over.show),
 }
 
 comparison = state.work().comparison
@@ -20,10 +18,19 @@ question.line()
 model = frame.one_model(deciding=True)
 
 if model:
+    titles = {name: title for name, (title, _) in STEPS.items()}
+    if not comparison.two_class:
+        titles["threshold"] = "Which answer to give"
     with st.container(horizontal=True, vertical_alignment="center"):
         frame.heading(model)
-        step = display.tabs("Step", {name: title for name, (title, _) in STEPS.items()}, "decide-step")
-    with st.container():  # it keeps its place, so that the step below does not remount
-        if comparison.choosing:
-            display.sentences([results.recommended(comparison)], quiet=True)
-    STEPS[step][1](comparison, model)
+        step = display.tabs("Step", {name: f"{at} {titles[name]}" for at, name in enumerate(titles, 1)}, STEP)
+    with st.container():  # it keeps the button below in one place, however much the step draws
+        STEPS[step][1](comparison, model)
+    if later := [*STEPS][[*STEPS].index(step) + 1 :]:
+        st.button(
+            f"Next: {titles[later[0]].lower()}",
+            "decide-next",
+            on_click=state.work().choices.update,
+            args=({STEP: later[0]},),
+            icon=":material/arrow_forward:",
+        )

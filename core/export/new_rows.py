@@ -45,7 +45,7 @@ class Answers:
     """
 
     csv: bytes  # the latest piece's rows: the answer and probabilities, and then the cells as typed
-    rows: pd.DataFrame  # the first few of the file, or under a budget those of the best ranks, which are their index
+    rows: pd.DataFrame  # the first few of the file, as the CSV has them
     count: int
     answered: int
     first_problem: tuple[int, str] | None
@@ -76,10 +76,9 @@ class Answers:
     def then(self, later: "Answers") -> "Answers":
         """These answers joined with those for the next piece of the file."""
         problem = later.first_problem and (self.count + later.first_problem[0], later.first_problem[1])
-        rows = pd.concat([self.rows, later.rows]) if len(later.rows) else self.rows
         return replace(
             later,
-            rows=rows.sort_index(kind="stable").iloc[:PREVIEW_ROWS],
+            rows=self.rows,
             count=self.count + later.count,
             answered=self.answered + later.answered,
             first_problem=self.first_problem or problem,
@@ -182,12 +181,9 @@ def _answers(
     if new.problems or new.excluded or not piece.alone:  # a later piece may need the column
         ours["note"] = pd.Series({**new.problems, **new.excluded}, dtype="str") + "."
     rows, keys = side_by_side(ours, new.as_typed()), np.random.default_rng([spec.seed, number]).random(len(features))
-    preview = rows.iloc[: PREVIEW_ROWS if first else 0]
-    if order is not None:
-        preview = rows.set_axis(ours["rank"].to_numpy(float, na_value=np.inf)).sort_index().iloc[:PREVIEW_ROWS]
     return Answers(
         csv=to_csv(rows, header=first),
-        rows=preview.copy(),
+        rows=rows.iloc[: PREVIEW_ROWS if first else 0].copy(),
         count=len(rows),
         answered=len(features),
         first_problem=next(iter(new.problems.items()), None),

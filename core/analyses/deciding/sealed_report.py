@@ -82,16 +82,22 @@ def profit_rows(comparison: Comparison) -> str:
 def result_table(comparison: Comparison, test: Measures) -> pd.DataFrame:
     """The test's metrics, beside those of no model and those on the board."""
     columns = {"Metric": [comparison.metrics[name].title for name in comparison.metrics]}
-    estimates = [test.estimates[name] for name in comparison.metrics]
-    columns["Test, with 95% interval"] = [
-        f"undefined. {estimate.reason}" if estimate.value is None else with_interval(estimate) for estimate in estimates
-    ]
+    columns["Test, with 95% interval"] = [with_interval(test.estimates[name]) for name in comparison.metrics]
     board = {comparison.problem.split.scored_name.capitalize(): comparison.measures(comparison.chosen)}
     for title, other in (trivial_measures(comparison) | board).items():
         columns[title] = [
             wording.number(other.estimates[m].value) if m in other.estimates else "" for m in comparison.metrics
         ]
     return pd.DataFrame(columns)
+
+
+def why_undefined(comparison: Comparison, test: Measures) -> list[str]:
+    """Gives the reason for each metric that the result's table shows as undefined on the test rows."""
+    return [
+        f"{metric.title} is undefined. {test.estimates[name].reason}"
+        for name, metric in comparison.metrics.items()
+        if test.estimates[name].value is None
+    ]
 
 
 def document(comparison: Comparison, test: Measures, seal: Seal) -> dict[str, Any]:
@@ -108,6 +114,7 @@ def text(comparison: Comparison, test: Measures, seal: Seal) -> str:
     """The test's result and the state of the seal, for a terminal."""
     heading = f"{comparison.chosen.title} on the {seal.rows:,} sealed test rows"
     table = result_table(comparison, test).to_string(index=False)
-    lines = [heading, matrix_text(comparison, test.counts), table, profit_rows(comparison)]
+    lines = [heading, matrix_text(comparison, test.counts), table, *why_undefined(comparison, test)]
+    lines += [profit_rows(comparison)]
     lines += [(against_no_model if is_wanted(comparison) else other_share)(comparison, test), seal.account]
     return "\n".join(line for line in lines if line)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..reading.notes import quoted
 from .fields import Field
 
 MOST_UNSEEN = 50_000  # levels that are counted, in one column
+MOST_GAP_WARNINGS = 2  # more columns with gaps than this share one sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +61,17 @@ class Oddities:
                 f"'{field.name}' is far outside its training range ({low} to {high}) in {counted(self.far, 'row')}, "
                 f"such as {self.example}."
             )
+
+
+def oddity_warnings(fields: Sequence[Field], oddities: Mapping[str, Oddities]) -> Iterator[str]:
+    """Yields the sentences on what is odd in each column. Gaps in many columns, as a short row leaves, make one."""
+    gaps = {field.name: count for field in fields if (count := oddities[field.name].gaps)}
+    together = len(gaps) > MOST_GAP_WARNINGS
+    if together:
+        least, most = min(gaps.values()), max(gaps.values())
+        rows = counted(most, "row") if least == most else f"{least:,} to {most:,} rows"
+        names = listing((f"'{name}'" for name in gaps), 6)
+        yield f"{len(gaps):,} columns are each missing in {rows}, and in no training row: {names}."
+    for field in fields:
+        found = oddities[field.name]
+        yield from (dataclasses.replace(found, gaps=0) if together else found).warnings(field)

@@ -27,7 +27,7 @@ from . import frames
 from .fields import Field, Schema
 from .marks import other_decimal
 from .matching import SchemaGuide, positions
-from .oddities import Oddities
+from .oddities import Oddities, oddity_warnings
 from .shaping import Gaps, gap_warnings, gaps_made, shape_rows
 from .values import Values, Writing, as_strings, read_values
 
@@ -139,7 +139,7 @@ def read_rows(
 
 def column_warnings(schema: Schema, oddities: Mapping[str, Oddities], gaps: Gaps) -> tuple[str, ...]:
     """Sentences on the gaps that steps made in new rows, and on what is odd in each of their columns."""
-    return (*gap_warnings(gaps), *(text for field in schema.watched for text in oddities[field.name].warnings(field)))
+    return (*gap_warnings(gaps), *oddity_warnings(schema.watched, oddities))
 
 
 def _too_large(schema: Schema, frame: pd.DataFrame) -> dict[int, str]:

@@ -1,7 +1,6 @@
 """The dialog for links, files, and results to take away."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -9,25 +8,17 @@ import streamlit as st
 
 from boundarylab.core.comparison import results
 from boundarylab.core.comparison.comparison import Comparison
-from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.data.sources import PASTED
-from boundarylab.core.errors import counted
-from boundarylab.core.experiment.edits import pooling_rare_levels
-from boundarylab.core.experiment.write_up import LONGEST_NOTES, LONGEST_TITLE, WriteUp
-from boundarylab.core.export import predictions, saved_model, script, script_split
+from boundarylab.core.export import predictions, script, script_split
 from boundarylab.core.export.file_names import file_name
 from boundarylab.core.export.files import zipped
 from boundarylab.core.export.paper.bundle import paper_files
-from boundarylab.core.export.report import reveals
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import datasets, new_rows
-from boundarylab.core.workspace.reporting import report_maker
 
-from . import display, presenting, records, state, wire
+from . import display, downloads, presenting, records, state, wire
 from .server import shared_files
-from .session import VERDICT_OUTDATED
-from .text import advice, plain
-from .widgets import Apply, action, bound
+from .text import advice
 
 PARTS = {"away": "Take away", "link": "Link", "file": "Save or open"}
 
@@ -42,14 +33,6 @@ def _dialog() -> None:
     wire.announce_run("sharing")
     part = display.tabs("Part", PARTS, "share-part")
     {"away": _take_away, "link": _link, "file": _file}[part]()
-
-
-def _download(label: str, about: str, name: str, make: Callable[[], bytes]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            plain(label), make, name, on_click="ignore", icon=":material/download:", width=240, wrap=True
-        )
-        st.caption(plain(about), width="stretch")
 
 
 def _as_csv(table: Callable[[Comparison], pd.DataFrame], comparison: Comparison) -> bytes:
@@ -68,7 +51,7 @@ def _has_models(comparison: Comparison) -> bool:
 
 
 def _take_away() -> None:
-    work, verdict = state.work(), state.work().verdict
+    work = state.work()
     comparison, files = work.comparison, dict(work.files)
     if not _has_models(comparison):
         return
@@ -80,11 +63,7 @@ def _take_away() -> None:
     if embedded or comparison.experiment.painting:
         data = " It holds the whole table." if embedded else f"{data} It holds the painted points."
     for_report = st.container()
-    if work.verdict_is_outdated:
-        st.warning(VERDICT_OUTDATED)
-        st.page_link("pages/triage.py", label="Go to Triage", icon=":material/arrow_forward:")
-    with st.expander("Its title and notes, and what it holds", type="compact"):
-        _write_up(comparison.experiment.write_up)
+    downloads.report_settings(comparison)
     for_paper = st.container()
     if packed := script_split.is_long(comparison.problem):
         data += " It comes in a ZIP file with its split, which must stay beside it."
@@ -93,64 +72,26 @@ def _take_away() -> None:
         ("Notebook", "The same, for Jupyter.", "models.ipynb"),
     ):
         made = partial(script.exported, comparison, files, embedded, name=name)
-        _download(label, about, name=f"{name}.zip" if packed else name, make=partial(_as_one_file, made))
+        downloads.download(label, about, name=f"{name}.zip" if packed else name, make=partial(_as_one_file, made))
     for label, about, table in (
         ("Leaderboard", "Every metric of every model", results.leaderboard),
         ("Predictions", "Each scored row's probabilities", predictions.scored_rows),
     ):
         make = records.counted(work, partial(_as_csv, table, comparison))
-        _download(label, f"{about}, as CSV.", name=f"{label.lower()}.csv", make=make)
+        downloads.download(label, f"{about}, as CSV.", name=f"{label.lower()}.csv", make=make)
     for_model = st.container()
     st.caption("For a picture, point at it and click its download button.")
     # These three are about one model, so they come last: the recommendation may still be waiting for fits.
     with for_report:
         chosen = display.chosen(comparison)
-        report = records.counted(work, report_maker(work, verdict))
-        about = f"One HTML file to hand over, read offline or print. {reveals(comparison)}"
-        _download(f"Report on {chosen.title}", about, name=file_name("report", chosen.title, "html"), make=report)
+        downloads.report(comparison, chosen)
     if not chosen.fit.failed:
         with for_paper:
             about = "Charts as SVG and PDF for print, tables with intervals as CSV, and the methods, in one ZIP file."
             make = records.counted(work, lambda: zipped(paper_files(comparison, files)))
-            _download("For a paper", about, name=file_name("paper", chosen.title, "zip"), make=make)
+            downloads.download("For a paper", about, name=file_name("paper", chosen.title, "zip"), make=make)
     with for_model:
-        _fitted_model(comparison, chosen)
-
-
-def _fitted_model(comparison: Comparison, chosen: ModelRun) -> None:
-    if chosen.spec and not chosen.fit.failed:
-        about = f"{chosen.title} with its threshold, in skops format. The Decide page chooses which."
-        about += f" {saved_model.contents(comparison, chosen)}"
-        _download(
-            f"Fitted model: {chosen.title}",
-            about,
-            name=file_name("model", chosen.title, "skops"),
-            make=lambda: saved_model.to_skops(comparison, chosen),
-        )
-        if why := saved_model.why_pool(comparison, chosen):
-            st.warning(plain(why))
-            action("Pool the rare levels", pooling_rare_levels, "pool-rare-levels", type="primary")
-
-
-def _write_up(write_up: WriteUp) -> None:
-    def setting(name: str) -> Apply:
-        return lambda e, value: replace(e, write_up=replace(e.write_up, **{name: value}))
-
-    bound(st.text_input, "Title", write_up.title, apply=setting("title"), key="report-title", max_chars=LONGEST_TITLE)
-    bound(st.text_area, "Notes", write_up.notes, apply=setting("notes"), key="report-notes", max_chars=LONGEST_NOTES)
-    bound(
-        st.toggle,
-        "With the live board, which shows single rows",
-        write_up.with_rows,
-        apply=setting("with_rows"),
-        key="report-rows",
-    )
-    kept = f"{counted(len(write_up.breakdowns), 'breakdown')} and {counted(len(write_up.segments), 'segment')}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"It has {kept}. Keep them on the Explain page.", width="content")
-        if write_up.breakdowns or write_up.segments:
-            emptied = lambda e: replace(e, write_up=replace(e.write_up, breakdowns=(), segments=()))  # noqa: E731
-            action("Take them out", emptied, "report-empty", type="tertiary")
+        downloads.fitted_model(comparison, chosen)
 
 
 def _link() -> None:
@@ -171,7 +112,7 @@ def _file() -> None:
     about = f"All the settings, with {state.work().drafted.source.title} and your starred, named and pinned runs."
     if rows := new_rows.given(state.work()):
         about += f" It leaves out the new rows, {rows.title}: keep that file, and give it again on the Decide page."
-    _download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
+    downloads.download("Experiment file", about, "experiment.json", partial(datasets.saved_file, state.work()))
     if upload := st.file_uploader("Open an experiment file", key="experiment-upload"):
         if refusal := datasets.open_file(state.work(), upload.getvalue()):
             st.error(advice(refusal))
