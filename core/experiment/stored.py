@@ -16,7 +16,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..data.reading.limits import MAX_BYTES
 from ..data.sources import File, Files, source_name
 from ..errors import InputError
-from ..models.families.linear import LOGISTIC
 from ..models.members import split_members
 from ..models.spec import ModelSpec
 from ..parameters import parse_spec, spell
@@ -123,7 +122,7 @@ def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
         usual = [{"slot": entry.slot, "title": entry.title, "spec": entry.spec.name} for entry in DEFAULT_MODELS]
         plain["models"] = [model | {"spec": _counting_words(model["spec"])} for model in plain.get("models", usual)]
     if "models" in plain:
-        specs = ((model, _by_saga(ModelSpec.parse(model["spec"]))) for model in plain["models"])
+        specs = ((model, _as_once_fitted(ModelSpec.parse(model["spec"]))) for model in plain["models"])
         plain["models"] = [model | {"spec": _in_full(spec)} for model, spec in specs]
     return migrated(plain) | {"uses": [migrated(use) for use in plain.get("uses", ())]}
 
@@ -139,11 +138,11 @@ def _counting_words(text: str) -> str:
     return _in_full(spec.with_members(lambda each: each.changed(counting)) if spec.members else spec.changed(counting))
 
 
-def _by_saga(spec: ModelSpec) -> ModelSpec:
-    """A model with the solver by which formats 1 and 2 fitted a logistic regression's L1 penalty."""
-    if spec.name == LOGISTIC.name and spec["l1_ratio"]:
-        return spec.changed({"solver": "saga"})
-    return spec.with_members(_by_saga)
+def _as_once_fitted(spec: ModelSpec) -> ModelSpec:
+    """A model with the values by which formats 1 and 2 fitted it, for the settings in force that they lacked."""
+    former, settings = spec.classifier.former, dict(spec.settings)
+    changes = {p.name: former[p.name] for p in spec.classifier.parameters if p.name in former and p.applies(settings)}
+    return spec.changed(changes) if changes else spec.with_members(_as_once_fitted)
 
 
 def _chosen_or_first(plain: dict[str, Any]) -> Any:

@@ -103,6 +103,8 @@ class Classifier:
     smallest_leaf: Callable[[Settings], int | None] = lambda _: None  # in rows, if it is made of trees
     converges_without_mistakes: bool = False  # it has converged only when it gets every training row right
     not_converged: str = "Did not converge: it stopped at its step limit."
+    # The settings that experiments of formats 1 and 2 lacked, each with the value by which they were fitted.
+    former: Mapping[str, Value] = field(default_factory=dict)
     package: str = ""  # the other package that added it, which is filled in when it is loaded
 
     def build(self, settings: Settings, context: Context) -> BaseEstimator:

@@ -131,6 +131,26 @@ def test_unseen_levels_new_gaps_and_far_values_are_counted_by_column(trained):
     assert "'Premium' (2 rows)" in str(caught[0].message)
 
 
+def test_one_short_row_gives_one_warning(trained):
+    rows = [",".join([*(f"{n * k % 17}.5" for k in range(1, 13)), "yes" if n % 3 else "no"]) for n in range(60)]
+    found = trained(",".join([*"abcdefghijkl", "y"]), *rows)(
+        "a,b,c,d,e,f,g,h,i,j,k,l", *["3.5," * 11 + "3.5"] * 5, "3.5,3.5"
+    )
+    assert found.warnings == (
+        "10 columns are each missing in 1 row, and in no training row: 'c', 'd', 'e', 'f', 'g', 'h' and 4 more.",
+    )
+
+
+def test_the_preview_under_a_budget_is_in_the_order_of_the_download(trained):
+    answers = trained(
+        "x,y",
+        *(f"{n}.5,{'yes' if n > 30 else 'no'}" for n in range(50)),
+        options=("--rule", "budget", "--level", "0.5"),
+    )
+    found = answers("x", "3.5", "45.5", "20.5")
+    assert found.rows["rank"].tolist() == [3, 1, 2] == pd.read_csv(io.BytesIO(found.csv))["rank"].tolist()
+
+
 def test_every_cell_comes_back_as_typed(trained):
     rows = ["account,order,customer," + NEW[0], *(f"00{n},20240517000001234{n},100{n}," + NEW[n] for n in (1, 2))]
     rows.append("009,,NA,1, 2400.50,GOLD,1")

@@ -96,10 +96,9 @@ def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings
 def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):
     rings.open("decide")
     rings.set("selectbox", "chosen", "Forest")
-    rings.set("button_group", "decide-step", "Sealed test")
+    rings.set("button_group", "decide-step", "3 Final test")
     rings.click("open-test")
-    result = [each.value for each in rings.app.main.subheader]
-    assert result[0].startswith("Forest on 24 test rows")
+    (result,) = (each.value for each in rings.app.main.markdown if "24 test rows, Forest flags" in each.value)
     rings.open("inspect")
     assert rings.app.header[0].value == "Forest"
     rings.set("selectbox", "viewed", "k-NN")
@@ -107,7 +106,7 @@ def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):
     assert (rings.app.header[0].value.replace("\\", ""), rings.work.comparison.chosen.title) == ("k-NN", "Forest")
     finish(rings)
     rings.open("decide")
-    assert [each.value for each in rings.app.main.subheader] == result
+    assert result in [each.value for each in rings.app.main.markdown]
 
 
 def test_a_button_decides_on_the_model_that_is_looked_at(rings):

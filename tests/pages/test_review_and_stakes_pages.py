@@ -34,16 +34,16 @@ def said(visit):
 def test_decide_shows_the_saving_and_offers_one_threshold(visit, deciding):
     deciding(TABLE, miss_column="amount", false_alarm=20)
     assert "above each row's own threshold" in said(visit) and "than one threshold for all" in said(visit)
-    visit.set("selectbox", "decide-rule", "Cost formula, t*")
+    visit.set("toggle", "decide-by-score", True)
     assert visit.work.experiment.decision.one_threshold and "own threshold" not in said(visit)
-    visit.set("selectbox", "decide-rule", "Each row's own stakes")
+    visit.set("toggle", "decide-by-score", False)
     assert "above each row's own threshold" in said(visit)
 
 
 def test_every_step_of_decide_runs_with_review_and_own_stakes(visit, deciding):
     deciding(TABLE, miss_column="amount", false_alarm=20, review_cost=4)
     assert "to review, where a person finds" in said(visit) and "counts as decided rightly" in said(visit)
-    for step in ("tenths", "calibration", "imbalance", "versus", "over-time", "new", "test"):
+    for step in ("check", "hand-over", "test"):
         visit.work.choices["decide-step"] = step
         visit.open("decide")
     visit.click("open-test")
@@ -58,9 +58,9 @@ def test_a_matrix_of_many_classes_has_its_column_of_reviews(visit, deciding):
 
 def test_the_verdict_on_two_models_is_a_plain_sentence(visit, deciding):
     deciding(TABLE, review_cost=0.2)
-    visit.work.choices["decide-step"] = "versus"
+    visit.work.choices["decide-step"] = "check"
     visit.open("decide")
-    assert any(each.value.replace("\\", "").startswith("Cost: ") for each in visit.app.subheader)
+    assert any(each.value.replace("\\", "").startswith("Cost: ") for each in visit.app.markdown)
 
 
 def test_a_review_that_takes_the_place_of_a_rule_says_so(visit, deciding):

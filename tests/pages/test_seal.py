@@ -89,5 +89,5 @@ def test_a_gain_reprices_an_opened_budget(tab):
 def test_will_it_last_says_how_the_rows_were_split(tab, split, words):
     visit = tab("mine")
     visit.work.apply(lambda e: replace(e, split=split))
-    text = decide(visit, "over-time")
-    assert words in text and ("at random" in text) == ("at random" in words)
+    text = decide(visit, "check")
+    assert words in text and ("split at random" in text) == ("at random" in words)

@@ -29,7 +29,7 @@ def to_test_file(visit):
 
 
 def to_new_rows(visit):
-    visit.work.choices["decide-step"] = "new"
+    visit.work.choices["decide-step"] = "hand-over"
     visit.open("decide")
 
 

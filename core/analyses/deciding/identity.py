@@ -18,7 +18,6 @@ from ...errors import InputError
 from ...experiment.old_openings import Resolved, old_choice_digest, old_table_digest
 from ...experiment.openings import Opening
 from ...experiment.uses import digest_of, table_identity
-from ...models.families.linear import LOGISTIC
 from ...models.spec import ModelSpec
 from ...problems.problem import Problem
 from ...problems.sizing import most_rows, suited
@@ -84,13 +83,13 @@ def old_opening_of(comparison: Comparison) -> Opening | None:
 
 
 def _as_once_named(spec: ModelSpec) -> ModelSpec:
-    """A model as formats 1 and 2 would have named it. They fitted every L1 penalty by SAGA, and did not say so.
+    """A model as formats 1 and 2 would have named it, with no word of the settings that they lacked.
 
-    One with today's solver gets a name that they never wrote, since it is not quite the model that they tested.
+    One that is fitted in another way gets a name that they never wrote, since it is not the model that they tested.
     """
-    if spec.name == LOGISTIC.name:
-        return spec.changed({"solver": "auto" if spec["solver"] == "saga" else "saga"})
-    return spec.with_members(_as_once_named)
+    former = spec.classifier.former
+    swapped = {name: spec.default(name) if spec[name] == value else value for name, value in former.items()}
+    return spec.changed(swapped) if swapped else spec.with_members(_as_once_named)
 
 
 def upgraded_openings(comparison: Comparison) -> tuple[Opening, ...]:

@@ -40,7 +40,8 @@ def _sentence(comparison: Comparison, model: ModelRun, judged: Judged, saving: S
     given, predicted = np.array([each.given for each in repeats]), np.array([each.predicted for each in repeats])
 
     def share(hits: np.ndarray, among: np.ndarray | bool = True) -> str:
-        return wording.percent(((hits & among) * weight).sum() / (np.broadcast_to(among, hits.shape) * weight).sum())
+        hits, among = np.broadcast_arrays(hits, among)
+        return wording.percent(float(np.average(hits, weights=among * weight)))
 
     reviewed, helped = "", ""
     if judged.answers.reviewed is not None and (sent := np.array([each.reviewed for each in repeats])).any():

@@ -35,7 +35,7 @@ def why_no_later_rows(comparison: Comparison) -> str:
         )
     return (
         "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
-        "them by a date or add a test file on the Data page, or give rows to predict under New rows."
+        "them by a date or add a test file on the Data page, or give rows to predict in the step Hand over."
     )
 
 

@@ -62,6 +62,7 @@ LOGISTIC = Classifier(
     text_length=4.0,
     shortcut="line",
     views=("odds", "weights"),
+    former={"solver": "saga"},
 )
 
 PERCEPTRON = Classifier(

@@ -110,7 +110,5 @@ def _answers(comparison: Comparison, model: ModelRun, answers: new_rows.Answers,
     st.dataframe(answers.rows.iloc[:, :50], hide_index=True, height=320, placeholder="", column_config=widths)
     first = [f"These are the first {len(answers.rows):,} rows."] if len(answers.rows) < answers.count else []
     if comparison.scorer.budgeted:
-        first.append(
-            "The rows keep your file's order, here and in the download. Sort by 'rank' to see whom to call first."
-        )
+        first.append("The rows keep your file's order. Sort the download by 'rank' to see whom to call first.")
     display.sentences([*first, *answers.warnings[MOST_WARNINGS:], *answers.notes], quiet=True)

@@ -70,9 +70,7 @@ def _distortion(model: ModelRun) -> None:
     if model.spec and model.distorted:
         cured = model.spec.changed({"calibration": "sigmoid"})
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                "Rebalancing has already moved this model's scores, so the costs would correct for rarity twice."
-            )
+            st.warning("Rebalancing has already moved this model's scores, so the costs would count rarity twice.")
             action("Calibrate on the real balance", lambda e: e.tuning(model.slot, cured), "cure", type="primary")
 
 

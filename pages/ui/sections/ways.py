@@ -10,6 +10,7 @@ from boundarylab.core.analyses.deciding.threshold import cost_terms
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.saving import is_priced
+from boundarylab.core.evaluation.applying import why_no_review
 from boundarylab.core.evaluation.metrics import METRICS
 from boundarylab.core.evaluation.thresholds import MINIMUMS
 from boundarylab.core.parameters import spell, typed_number
@@ -127,7 +128,7 @@ def _costs_that_only_price(comparison: Comparison) -> None:
 def review(comparison: Comparison) -> None:
     """Draws the folded field for what a person's review costs, where rows can be sent to one."""
     cost, label = comparison.experiment.decision.review_cost, "Cost of a review"
-    if cost is None and not state.work().board.manifest["offersReview"] and not comparison.experiment.decision.rule:
+    if cost is None and why_no_review(comparison.problem.dataset):
         return
 
     def typed(text: str) -> None:

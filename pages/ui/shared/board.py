@@ -40,8 +40,7 @@ def show_board(
         variance.along_a_knob()
 
 
-def show_bar(picked: float | None) -> None:
-    """The slider and the costs. Where a rule has `picked` a threshold, the slider stands there."""
-    manifest = state.work().board.manifest
-    data = {"files": _FILES, "manifest": manifest, "picked": picked, "heard": state.own().inbox.heard}
-    st.components.v2.component("bar", js=_BAR, isolate_styles=False)(key="bar", data=data)
+def show_bar(only: Literal["costs", "slider"]) -> None:
+    """Draws one half of the board's bar by itself: the boxes for the costs, or the slider."""
+    data = {"files": _FILES, "manifest": state.work().board.manifest, "only": only, "heard": state.own().inbox.heard}
+    st.components.v2.component("bar", js=_BAR, isolate_styles=False)(key=f"bar-{only}", data=data)

@@ -5,6 +5,7 @@ The dialog can open over that page, so each function takes a `place` that keeps 
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -21,7 +22,7 @@ from boundarylab.core.workspace.reporting import report_maker
 from . import records, state
 from .session import VERDICT_OUTDATED
 from .text import plain
-from .widgets import Apply, action, bound
+from .widgets import action, bound
 
 
 def download(label: str, about: str, name: str, make: Callable[[], bytes], place: str = "") -> None:
@@ -62,32 +63,13 @@ def report_settings(comparison: Comparison, place: str = "") -> None:
 
 
 def _write_up(write_up: WriteUp, place: str) -> None:
-    def setting(name: str) -> Apply:
-        return lambda e, value: replace(e, write_up=replace(e.write_up, **{name: value}))
+    def draw(widget: Callable[..., Any], label: str, name: str, key: str, **more: Any) -> None:
+        apply = lambda e, value: replace(e, write_up=replace(e.write_up, **{name: value}))  # noqa: E731
+        bound(widget, label, getattr(write_up, name), apply=apply, key=f"{place}report-{key}", **more)
 
-    bound(
-        st.text_input,
-        "Title",
-        write_up.title,
-        apply=setting("title"),
-        key=f"{place}report-title",
-        max_chars=LONGEST_TITLE,
-    )
-    bound(
-        st.text_area,
-        "Notes",
-        write_up.notes,
-        apply=setting("notes"),
-        key=f"{place}report-notes",
-        max_chars=LONGEST_NOTES,
-    )
-    bound(
-        st.toggle,
-        "With the live board, which shows single rows",
-        write_up.with_rows,
-        apply=setting("with_rows"),
-        key=f"{place}report-rows",
-    )
+    draw(st.text_input, "Title", "title", key="title", max_chars=LONGEST_TITLE)
+    draw(st.text_area, "Notes", "notes", key="notes", max_chars=LONGEST_NOTES)
+    draw(st.toggle, "With the live board, which shows single rows", "with_rows", key="rows")
     kept = f"{counted(len(write_up.breakdowns), 'breakdown')} and {counted(len(write_up.segments), 'segment')}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"It has {kept}. Keep them on the Explain page.", width="content")
