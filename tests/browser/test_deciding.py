@@ -1,5 +1,7 @@
 """A budget on the live slider, gains in a marketer's terms, and the report that is handed over."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,10 +50,11 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     page, board = app.page, Board(app.page)
     app.visit("Decide")
     app.choose("Model to decide on", "Logistic")
+    app.expand("Costs, to put a value on the result")
     app.choose("Give the costs as", "A contact and a success")
     app.enter("Contact", 4)  # more than a success is worth so far
     app.enter("Success", 50)
-    app.select("Will it last?")
+    app.select("2 Check it")
     expect(page.locator(".st-key-periods .scatterlayer .trace")).to_have_count(4)
     app.visit("Explain")
     app.toggle("In the report")
@@ -98,29 +101,36 @@ def test_escape_closes_the_dialog_after_a_download(tab):
         expect(app.page.get_by_role("dialog")).to_have_count(0)
 
 
-def test_the_bar_on_the_decide_page_follows_a_rule_and_takes_over_from_it(tab):
+def test_the_decide_page_has_one_control_for_the_threshold_and_shows_only_its_inputs(tab):
     with tab() as app:
-        board, heading = Board(app.page), app.page.get_by_role("heading", name="Flag")
+        page, answer = app.page, app.page.locator(".st-key-lead-page")
         app.visit("Decide")
         app.enter("Miss", 3)
-        expect(heading).to_contain_text("above 0.25")
+        expect(answer).to_contain_text("above 0.25,")
+        expect(page.get_by_role("slider")).to_have_count(0)
+        app.toggle("Set it by hand, or by another rule")
         app.choose("Choose the threshold by", RULES["f1"])
-        assert board.threshold != 0.25
-        assert board.threshold == pytest.approx(float(heading.inner_text().split()[-1]), abs=0.001)
-        picked = heading.inner_text()
+        picked = re.search(r"above ([\d.]+)", answer.inner_text())[1]
         app.choose("Choose the threshold by", "By hand")
-        expect(heading).to_have_text(picked)
-        app.choose("Choose the threshold by", RULES["f1"])
+        expect(answer).to_contain_text(f"above {picked} (set by hand)")
+        assert Board(page).threshold == pytest.approx(float(picked), abs=0.001) != 0.25
         app.slide("Threshold", 0.7)
-        expect(heading).to_contain_text("above 0.7")
-        expect(app.page.get_by_role("combobox", name="Choose the threshold by")).to_have_value("By hand")
+        app.enter("Miss", 4)
+        expect(answer).to_contain_text("above 0.7 (set by hand)")
+        expect(page.get_by_text("They call for 0.2.")).to_be_visible()
+        app.toggle("How many we can call, such as 10%")
+        app.enter("Typed cut-off", 25)
+        expect(answer).to_contain_text("flags the top 25%")
+        with app.rerun():
+            page.get_by_role("radiogroup", name="What do you know?").get_by_text("What mistakes cost").click()
+        expect(answer).to_contain_text("above 0.2,")
 
 
 def test_a_volume_and_a_currency_turn_the_result_into_a_total_saving(tab):
     with tab() as app:
         main = app.page.get_by_test_id("stMain")
         app.visit("Decide")
-        app.expand("Total for your volume")
+        app.expand("Your volume and currency")
         expect(app.page.get_by_label("Currency", exact=True)).to_have_count(0)
         app.enter("Volume", "20k orders per week")
         expect(main).to_contain_text("On 20,000 orders per week, the model makes about")

@@ -1,6 +1,7 @@
 """Three whole jobs, as a teacher, an analyst and a student would do them. BOUNDARYLAB_SHOTS=FOLDER keeps pictures."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -105,9 +106,9 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
 
         app.visit("Decide")
         shot(app, "4-threshold")
-        app.select("Sealed test")
+        app.select("3 Final test")
         app.press("Open the sealed test")
-        expect(page.get_by_text("Logistic on 1,409 test rows, flagging above 0.2")).to_be_visible()
+        expect(page.get_by_text(re.compile(r"On the 1,409 test rows, Logistic flags .* above 0\.2\b"))).to_be_visible()
         shot(app, "5-test")
         report = download(app, "Report").read_text(encoding="utf-8")
         assert all(text in report for text in ("1,409 sealed test rows", "Triage: Is there signal?", "scikit-learn"))

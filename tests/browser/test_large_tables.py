@@ -32,7 +32,7 @@ def test_a_sampled_board_says_so_runs_on_every_row_and_answers_a_long_file(app, 
     expect(notes).to_have_count(1, timeout=LONGEST_WAIT)
 
     app.visit("Decide")
-    app.select("New rows")
+    app.select("4 Hand over")
     app.page.get_by_role("region", name="to predict").locator("input[type=file]").set_input_files(path)
     expect(app.page.get_by_text("25,000 rows, 25,000 with an answer")).to_be_visible(timeout=LONGEST_WAIT)
     app.settle()

@@ -86,6 +86,7 @@ def test_a_cost_typed_into_the_matrix_enters_the_experiment(tab):
 
 def test_a_rule_gives_each_card_its_own_threshold_until_the_slider_is_moved(app, board):
     app.visit("Decide")
+    app.toggle("Set it by hand, or by another rule")
     app.choose("Choose the threshold by", "Best F1")
     app.visit("Compare")
     own = [card.settings for card in board.cards]

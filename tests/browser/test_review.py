@@ -18,8 +18,8 @@ from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.settings import DEFAULT_MODELS, Experiment
 from boundarylab.core.export.report import to_report
 from boundarylab.core.runtime.jobs import JobCache
+from tests.browser.lattice import TRAIN_X, TRAIN_Y, X, Y, put_on_board
 from tests.browser.screen import Board
-from tests.browser.test_threshold import TRAIN_X, TRAIN_Y, X, Y, csv
 
 MODEL = make_pipeline(StandardScaler(), LogisticRegression())
 PASS, FLAG, REVIEW = range(3)
@@ -52,12 +52,7 @@ def assert_shows(board, lower, upper):
 def test_each_handle_moves_everything_with_no_word_to_the_server_and_stops_at_the_other(app, board):
     MODEL.fit(TRAIN_X, TRAIN_Y)
     app.page.set_viewport_size({"width": 1440, "height": 1500})
-    app.visit("Data")
-    app.upload(("train.csv", csv(TRAIN_X, TRAIN_Y)))
-    with app.part("split"):
-        app.choose("Score on", "A separate test file")
-        app.upload(("scored.csv", csv(X, Y)), "Test file")
-    app.visit("Compare")
+    put_on_board(app)
     app.enter("Review", 0.2)
     assert_shows(board, 0.2, 0.8)
     lower, upper = app.slider("Lower threshold"), app.slider("Upper threshold")

@@ -1,5 +1,7 @@
 """A column of scores on a scale of its own, as the board and the Decide page show it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -27,13 +29,11 @@ def test_a_credit_score_is_turned_by_one_click_and_cut_on_its_own_scale(app, boa
     with app.things_to_check() as panel:
         expect(panel).to_contain_text("'points' runs backwards")
         app.press("Turn 'points'")
-    typed = app.page.get_by_label("Typed cut-off")
-    cut = float(typed.input_value())
+    cut = float(re.search(r"that score below ([\d.]+)", app.page.locator(".st-key-lead-page").inner_text())[1])
     assert 585 < cut < 615
-    expect(app.page.get_by_role("heading", name=f"Flag 'default: yes' below {cut:g}")).to_be_visible()
 
     app.visit("Compare")
-    assert float(typed.input_value()) == cut
+    assert float(app.page.get_by_label("Typed cut-off").input_value()) == cut
     flagged = frame["points"] < cut
     assert board.cards[0].matrix == pd.crosstab(frame["default"], flagged).to_numpy().tolist()
 

@@ -1,12 +1,10 @@
 """The threshold moves everything at once, and all of it agrees with plain scikit-learn."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.ndimage import distance_transform_edt
 from scipy.special import logit
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import make_moons
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, f1_score, recall_score
@@ -16,13 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from tests.browser.lattice import TRAIN_X, TRAIN_Y, X, Y, put_on_board
 from tests.browser.screen import Board, number
 
-TRAIN_X, TRAIN_Y = make_moons((90, 70), noise=0.35, random_state=1)
-TRAIN_X = TRAIN_X.round(4)
-# Scored rows lie on a lattice, so that no two rings touch.
-X = np.array([(x, y) for x in np.arange(-1.2, 2.3, 0.48) for y in np.arange(-0.8, 1.4, 0.36)]).round(2)
-Y = (X[:, 1] + np.random.default_rng(0).normal(0, 0.5, len(X)) < 0.1).astype(int)
 MODELS = {
     "Logistic": make_pipeline(StandardScaler(), LogisticRegression()),
     "k-NN": make_pipeline(StandardScaler(), KNeighborsClassifier(2)),
@@ -33,20 +27,11 @@ MODELS = {
 }
 
 
-def csv(points, y):
-    return pd.DataFrame({"u": points[:, 0], "v": points[:, 1], "label": np.array(["no", "yes"])[y]}).to_csv(index=False)
-
-
 @pytest.fixture(scope="module")
 def app(tab):
     with tab() as app:
         app.turn("k-NN", "Neighbours k", 2)
-        app.visit("Data")
-        app.upload(("train.csv", csv(TRAIN_X, TRAIN_Y)))
-        with app.part("split"):
-            app.choose("Score on", "A separate test file")
-            app.upload(("scored.csv", csv(X, Y)), "Test file")
-        app.visit("Compare")
+        put_on_board(app)
         yield app
 
 

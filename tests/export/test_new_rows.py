@@ -134,7 +134,7 @@ def test_unseen_levels_new_gaps_and_far_values_are_counted_by_column(trained):
 def test_one_short_row_gives_one_warning(trained):
     rows = [",".join([*(f"{n * k % 17}.5" for k in range(1, 13)), "yes" if n % 3 else "no"]) for n in range(60)]
     found = trained(",".join([*"abcdefghijkl", "y"]), *rows)(
-        "a,b,c,d,e,f,g,h,i,j,k,l", *["3.5," * 11 + "3.5"] * 5, "3.5,3.5"
+        "a,b,c,d,e,f,g,h,i,j,k,l", *["3.5," * 11 + "3.5"] * 5, "3.5,3.5" + "," * 10
     )
     assert found.warnings == (
         "10 columns are each missing in 1 row, and in no training row: 'c', 'd', 'e', 'f', 'g', 'h' and 4 more.",

@@ -26,7 +26,7 @@ def at_the_test(context, server, name, looks_first=False):
         app.visit("Data")
     app.set_column("spend", "Role", "date")
     app.visit("Decide")
-    app.select("Sealed test")
+    app.select("3 Final test")
     return app
 
 
