@@ -72,11 +72,12 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
     table = table[(table.iloc[:, 2] != "") | (table["Metric"] == comparison.metrics["roc_auc"].title)]
     results = (tell(comparison, job.result()) for tell in (sealed_report.outcome, sealed_report.other_share))
     said = [" ".join([f"{chosen.title} on {seal.rows:,} sealed test rows.", *results]).strip()]
+    undefined = sealed_report.why_undefined(comparison, job.result())
     return markup.section(
         title,
         markup.paragraphs(said),
         markup.table(table),
-        markup.paragraphs([sealed_report.profit_rows(comparison), seal.account], "quiet"),
+        markup.paragraphs([*undefined, sealed_report.profit_rows(comparison), seal.account], "quiet"),
     )
 
 

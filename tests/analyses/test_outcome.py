@@ -40,7 +40,7 @@ def decided(study):
         ),
         (
             {"prevalence": 0.1, "threshold": 0.5},
-            "flags the 38% of rows that score above 0.5 (set by hand), and catches 75% of 'gone' if they are 10% of all rows",
+            "38% of rows that score above 0.5 (set by hand), and catches 75% of 'gone' if they are 10% of all rows",
         ),
     ],
 )
