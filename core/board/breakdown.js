@@ -1,4 +1,4 @@
-// Each model's metrics in each group, as dots with intervals that follow the slider.
+// The chosen model's metrics in each group, as dots with intervals that follow the slider. The rest come on request.
 
 import { stopOf } from "./cut.js";
 import { ViewWatcher, el, pen, setText } from "./dom.js";
@@ -47,12 +47,23 @@ export class Breakdown {
     this.reach = [];
     /** @type {number[]} Each model's place among the stops. */
     this.at = [];
+    /** @type {{models: number[], metrics: number[]}} The positions of those that are on show. */
+    this.shown = { models: [], metrics: [] };
     this.width = 0;
+    this.answer = el("p", { class: "bl-gap", tabindex: "0" });
+    [this.everyModel, this.further] = [el("input", { type: "checkbox" }), el("input", { type: "checkbox" })];
+    for (const box of [this.everyModel, this.further]) {
+      box.onchange = () => {
+        if (this.figures) this.layOut(this.figures);
+        onResize();
+      };
+    }
     this.header = el("header");
-    this.words = el("p", { class: "bl-gaps", tabindex: "0" });
+    this.words = el("p", { class: "bl-gaps" });
     this.rows = el("div", { class: "bl-groups" });
-    const key = el("p", { class: "bl-quiet" }, KEY);
-    this.element = el("section", { class: "bl-breakdown", hidden: "" }, this.header, this.words, el("div", { class: "bl-scroll" }, this.rows), key);
+    this.meanings = el("p", { class: "bl-quiet" });
+    const key = el("details", {}, el("summary", {}, "How to read this, and every gap in words"), el("p", { class: "bl-quiet" }, KEY), this.meanings, this.words);
+    this.element = el("section", { class: "bl-breakdown", hidden: "" }, this.answer, this.header, el("div", { class: "bl-scroll" }, this.rows), key);
     this.watcher = new ViewWatcher();
     this.sizer = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width && contentRect.width !== this.width) onResize();
@@ -65,14 +76,27 @@ export class Breakdown {
     this.element.ariaBusy = String(!figures && !this.element.hidden);
     if (!figures || figures === this.figures) return;
     this.figures = figures.error ? undefined : figures;
+    if (!figures.error) return this.layOut(figures);
     for (const observer of [this.watcher, this.sizer]) observer.disconnect();
-    if (figures.error) {
-      for (const part of [this.header, this.rows]) part.replaceChildren();
-      return setText(this.words, figures.error);
-    }
-    const { by, groups, models, metrics } = figures;
+    for (const part of [this.header, this.rows, this.words, this.meanings]) part.replaceChildren();
+    setText(this.answer, figures.error);
+  }
+
+  /** Makes a line for each group, with room for the models and metrics that are asked for. @param {Figures} figures */
+  layOut(figures) {
+    for (const observer of [this.watcher, this.sizer]) observer.disconnect();
+    const { by, groups } = figures;
+    this.shown = {
+      models: this.everyModel.checked ? [...figures.models.keys()] : [figures.chosen],
+      metrics: [...figures.metrics.keys()].filter((metric) => this.further.checked || figures.metrics[metric].main),
+    };
+    const [models, metrics] = [this.shown.models.map((model) => figures.models[model]), this.shown.metrics.map((metric) => figures.metrics[metric])];
     const keys = models.map(({ title, colour }) => el("span", {}, el("i", { class: "bl-key bl-key-scored", style: `color: ${colour}` }), title));
-    this.header.replaceChildren(el("h3", {}, figures.title), el("div", { class: "bl-legend" }, ...keys));
+    const boxes = [el("label", { hidden: figures.models.length < 2 }, this.everyModel, "Every model"), el("label", {}, this.further, "Further metrics")];
+    const focused = [this.everyModel, this.further].find((box) => box === document.activeElement);
+    this.header.replaceChildren(el("h3", {}, figures.title), el("div", { class: "bl-legend" }, ...(keys.length > 1 ? keys : []), ...boxes));
+    focused?.focus();
+    setText(this.meanings, metrics.map(({ title, help }) => `${title}: ${help}`).join("\n"));
     this.scales = metrics.map(() => el("small", { class: "bl-slot" }));
     const headings = el("div", { class: "bl-metrics" }, ...metrics.map(({ title, help }, i) => el("div", { title: help }, el("b", {}, title), this.scales[i])));
     const height = `height: calc(${this.height}px * var(--zoom))`;
@@ -91,7 +115,7 @@ export class Breakdown {
       canvas.onclick = () => labels[group].click();
       canvas.onpointermove = ({ offsetX, offsetY }) => {
         const [model, metric] = [(offsetY / canvas.clientHeight) * models.length, (offsetX / this.width) * metrics.length].map(Math.floor);
-        canvas.title = models[model] && metrics[metric] ? `${models[model].title}: ${this.described(group, model, metric)}` : "";
+        canvas.title = models[model] && metrics[metric] ? `${models[model].title}: ${this.described(group, this.shown.models[model], this.shown.metrics[metric])}` : "";
       };
     });
     this.sizer.observe(headings);
@@ -100,7 +124,7 @@ export class Breakdown {
   }
 
   get height() {
-    return Math.max(34, LINE * (this.figures?.models.length ?? 0) + 6);
+    return Math.max(34, LINE * this.shown.models.length + 6);
   }
 
   /** @param {number} layer @param {number} group @param {number} model @param {number} metric */
@@ -132,28 +156,31 @@ export class Breakdown {
     if (at === -1) return;
     this.at = models.map(({ stop }) => at ?? stop);
     setText(this.words, (at === null ? figures.ownSentences : figures.sentences[at]).join("\n"));
-    metrics.forEach(({ name }, metric) => {
-      const judged = groups.flatMap((_, group) => models.map((_, model) => (this.code(MARK, group, model, metric) === TOO_FEW ? 0 : Math.abs(this.value(VALUE, group, model, metric) ?? 0))));
+    setText(this.answer, figures.answers[this.at[figures.chosen]]);
+    this.shown.metrics.forEach((metric, across) => {
+      const { name } = metrics[metric];
+      const judged = groups.flatMap((_, group) => this.shown.models.map((model) => (this.code(MARK, group, model, metric) === TOO_FEW ? 0 : Math.abs(this.value(VALUE, group, model, metric) ?? 0))));
       const wanted = roundUp(1.1 * Math.max(...judged) || 1);
       this.reach[metric] = Math.max(name === "cost" ? wanted : Math.min(1, Math.max(wanted, 0.05)), dragging ? (this.reach[metric] ?? 0) : 0);
-      setText(this.scales[metric], scaleText(name, this.reach[metric]));
+      setText(this.scales[across], scaleText(name, this.reach[metric]));
     });
     this.canvases.forEach((canvas, group) => {
       if (!dragging || this.watcher.sees(canvas)) this.drawGroup(figures, group, look);
       if (dragging) return;
-      const lines = models.map(({ title }, model) => `${title}: ${metrics.map((_, metric) => this.described(group, model, metric)).join(", ")}.`);
+      const lines = this.shown.models.map((model) => `${models[model].title}: ${this.shown.metrics.map((metric) => this.described(group, model, metric)).join(", ")}.`);
       canvas.ariaLabel = `${groups[group].label}. ${lines.join(" ")}`;
     });
   }
 
   /** @param {Figures} figures @param {number} group @param {Look} look */
   drawGroup({ groups, models, metrics }, group, { ink, zoom }) {
-    const [height, across] = [this.height * zoom, this.width / metrics.length];
+    const [height, across] = [this.height * zoom, this.width / this.shown.metrics.length];
     const context = pen(this.canvases[group], { width: this.width, height });
     const track = across - (TEXT + PAD) * zoom;
     Object.assign(context, { font: `${10.5 * zoom}px sans-serif`, textAlign: "right", textBaseline: "middle" });
-    metrics.forEach(({ name }, metric) => {
-      const [left, reach] = [metric * across + 4, this.reach[metric]];
+    this.shown.metrics.forEach((metric, column) => {
+      const { name } = metrics[metric];
+      const [left, reach] = [column * across + 4, this.reach[metric]];
       const least = name === "calibration" ? -reach : 0;
       /** @param {number} value */
       const place = (value) => left + track * Math.max(0, Math.min(1, (value - least) / (reach - least)));
@@ -161,11 +188,11 @@ export class Breakdown {
       context.fillRect(left, 0, track, height);
       context.globalAlpha = 0.25;
       context.fillRect(Math.round(place(0)), 0, 1, height);
-      models.forEach(({ colour }, model) => {
-        const y = height / 2 + (model + 0.5 - models.length / 2) * LINE * zoom;
+      this.shown.models.forEach((model, line) => {
+        const y = height / 2 + (line + 0.5 - this.shown.models.length / 2) * LINE * zoom;
         const [value, low, high] = [VALUE, LOW, HIGH].map((layer) => this.value(layer, group, model, metric));
         const mark = group < groups.length - 1 ? this.code(MARK, group, model, metric) : 0;
-        Object.assign(context, { fillStyle: colour, globalAlpha: mark === TOO_FEW ? 0.35 : 1 });
+        Object.assign(context, { fillStyle: models[model].colour, globalAlpha: mark === TOO_FEW ? 0.35 : 1 });
         if (low !== null && high !== null) context.fillRect(place(low), y - 0.75, place(high) - place(low), 1.5);
         context.beginPath();
         const beyond = value !== null && Math.abs(value) > reach * 1.001 ? Math.sign(value) : 0;

@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 
 from .. import wording
+from ..analyses.explaining.answers import MAIN_METRICS, clearest_gap
 from ..analyses.explaining.breakdown import FEWEST_ROWS, GROUP_METRICS, Breakdown, Scores, break_down
 from ..analyses.explaining.groups import Grouping, grouping, suggested_column
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus
 from ..comparison.model_run import ModelRun
 from ..figures.style import model_colour
+from ..names import short_names
 from ..regions.surface import deflate
 from .payload import Board, Json, Part, board
 from .review import Pairs, within_reach
@@ -33,7 +35,9 @@ def focused_board(comparison: Comparison, focus: Focus) -> Board:
         manifest["row"] = {"text": f"Row {focus.row + 1:,}", "point": points[0] if points else None}
     jobs = tuple(job for model in comparison.models for job in model.jobs)
     tables = [card["thresholdTable"] for card in whole.manifest["cards"]]
-    manifest["breakdown"] = key = plot_data.key.then("breakdown", tables, focus.by).digest[:16]
+    manifest["breakdown"] = key = plot_data.key.then(
+        "breakdown", tables, focus.by, comparison.experiment.chosen
+    ).digest[:16]
     part = Part(partial(_breakdown, comparison, focus.by, key), jobs, all_needed=False, on_demand=True)
     return Board(whole.manifest | manifest, whole.parts | {key: part})
 
@@ -43,7 +47,9 @@ def _breakdown(comparison: Comparison, by: tuple[str, ...], key: str) -> Json:
         return {"error": "No model has scores to break down."}
     by = by or (suggested_column(comparison),)
     groups, (at, lower), thresholds, places = grouping(comparison, by), *_stops_of(comparison, models)
-    arguments = (replace(Scores.of(comparison, models), lower=lower), groups, at, thresholds, places)
+    groups = replace(groups, columns=tuple(short_names(groups.columns).values()))
+    chosen = next((place for place, model in enumerate(models) if model.slot == comparison.chosen.slot), 0)
+    arguments = (replace(Scores.of(comparison, models), lower=lower), groups, at, thresholds, places, chosen)
     job = comparison.job_cache.job(comparison.problem.key.then(key), _breakdown_values, *arguments, cost=0.2)
     if job.error:
         return {"error": job.error}
@@ -80,7 +86,7 @@ def _stops_of(comparison: Comparison, models: list[ModelRun]) -> tuple[Pairs, np
 
 
 def _breakdown_values(
-    scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int]
+    scores: Scores, groups: Grouping, at: np.ndarray, thresholds: np.ndarray, places: list[int], chosen: int
 ) -> Json:
     found = break_down(scores, groups, thresholds)
     spans = np.array([_span(found, metric) for metric in range(len(found.metrics))])
@@ -91,9 +97,17 @@ def _breakdown_values(
         "stops": at,
         "lowers": scores.lower,
         "metrics": [
-            {"name": name, "title": GROUP_METRICS[name].title, "help": GROUP_METRICS[name].help, "span": span}
+            {
+                "name": name,
+                "title": GROUP_METRICS[name].title,
+                "help": GROUP_METRICS[name].help,
+                "span": span,
+                "main": name in MAIN_METRICS,
+            }
             for name, span in zip(found.metrics, spans.tolist(), strict=True)
         ],
+        "chosen": chosen,
+        "answers": [clearest_gap(found, chosen, stop) for stop in range(len(at))],
         "sentences": [found.sentences([stop] * len(places)) for stop in range(len(at))],
         "ownSentences": found.sentences(places),
         "binary": deflate(np.concatenate([codes, marks[None]])),

@@ -58,8 +58,9 @@
  * @typedef {{metrics: {name: string, title: string, lower: boolean}[], optimism: string[], rows: Run[]}} RunTable
  *
  * @typedef {{error?: string, by: string[], title: string, stops: number[], lowers: number[] | null, sentences: string[][], ownSentences: string[],
+ *   chosen: number, answers: string[],
  *   groups: {label: string, rows: number, share: string, small: boolean}[], models: {title: string, colour: string, stop: number}[],
- *   metrics: {name: string, title: string, help: string, span: number[]}[], codes: Uint16Array}} Breakdown
+ *   metrics: {name: string, title: string, help: string, span: number[], main: boolean}[], codes: Uint16Array}} Breakdown
  *   The codes run over value, low, high and mark; then groups, models, metrics and stops.
  *
  * A point is a position among the plane's training rows followed by its scored ones.

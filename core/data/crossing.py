@@ -25,8 +25,10 @@ def grouping_checks(structure: Structure, rows: Rows, group: str | None) -> list
         for each in structure.groupings
         if each.kind != "column" or each.columns != (group,)
     ]
-    if (copies := structure.copies) is not None:
-        checks.append(findings.of_copies(copies, keeps_whole(rows.groups, copies[structure.in_dataset])))
+    if structure.copies is not None:
+        copies = structure.copies[structure.in_dataset]  # a filter or a dropped class may have taken some, or all
+        if len(np.unique(copies)) < len(copies):
+            checks.append(findings.of_copies(copies, keeps_whole(rows.groups, copies)))
     return checks
 
 

@@ -1,4 +1,4 @@
-"""The charts of the Explain page. Each has all the models on it."""
+"""The charts of the Explain page. Each can show one model or several."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,8 +8,10 @@ import plotly.graph_objects as go
 
 from ..analyses.explaining.columns import in_own_units
 from ..analyses.explaining.effects import Effect
+from ..analyses.explaining.segments import Segment
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
+from ..names import short, short_names
 from .style import NEUTRAL, Trace, axis, figure, layout, model_colour, model_line, plain, wrapped
 
 MOST_SHOWN = 12
@@ -20,12 +22,20 @@ _ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
 
 def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: object) -> go.Figure:
     """A chart in which the names run down the side, with room beside each for every model."""
-    texts = [wrapped(plain(name), NAME_LETTERS) for name in names]
+    shown = short_names(names, 2 * NAME_LETTERS)
+    texts = [wrapped(plain(shown[name]), NAME_LETTERS) for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
     height = 100 + len(names) * max(22, 8 * len(traces) + 4, *(15 * (1 + text.count("<br>")) for text in texts))
-    frame = layout(axis(plain(title), **_ZERO), down, height=max(height, LEAST_HEIGHT), showlegend=True, **more)
-    return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})
+    frame = layout(axis(plain(title), **_ZERO), down, height=max(height, LEAST_HEIGHT), **more)
+    return _with_legend(traces, frame)
+
+
+def _with_legend(traces: list[Trace], frame: Trace) -> go.Figure:
+    """The figure, with a legend above it if there are several traces to tell apart."""
+    if not traces[1:]:
+        return figure(traces, frame | {"showlegend": False})
+    return figure(traces, frame | {"showlegend": True, "margin": frame["margin"] | {"t": 30}})
 
 
 def contribution_figure(table: pd.DataFrame, models: Sequence[ModelRun], label: str) -> go.Figure:
@@ -76,6 +86,28 @@ def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str
     return _by_name(names, traces, "AUC lost when it is shuffled, with 95% intervals")
 
 
+def segment_figure(segments: Sequence[Segment], model: ModelRun) -> go.Figure:
+    """How badly one model does in each of its worst segments, beside how it does on the other rows."""
+    costs = np.array([(each.cost, each.other_cost) for each in segments])
+    by_cost = not np.allclose(costs, [(each.error, each.other_error) for each in segments])
+    sides = (("In these rows", model_colour(model.slot)), ("Elsewhere", NEUTRAL))
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": values if by_cost else 100 * values,
+            "y": np.arange(len(segments)),
+            "marker": {"color": colour},
+            "hovertext": [plain(each.rule) for each in segments],
+            "hovertemplate": "%{hovertext}: %{x:.3g}",
+        }
+        for (name, colour), values in zip(sides, costs.T, strict=True)
+    ]
+    title = "Cost per row" if by_cost else "Rows that it gets wrong, in %"
+    return _by_name([each.rule for each in segments], traces, title, barmode="group", bargap=0.3)
+
+
 def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code: int) -> go.Figure:
     """How each model's probability of one class moves with a column: lines for a number, or else bars."""
     first = next(iter(found.values()))
@@ -97,5 +129,5 @@ def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code
         }
         for model, effect in found.items()
     ]
-    frame = layout(axis(plain(first.column)), axis(plain(title), **_ZERO), height=420, showlegend=True)
-    return figure(traces, frame | {"margin": frame["margin"] | {"t": 30}})
+    frame = layout(axis(plain(short(first.column))), axis(plain(title), **_ZERO), height=420)
+    return _with_legend(traces, frame)

@@ -15,7 +15,7 @@ from ...evaluation.intervals import loss_estimate, ratio, share, widened
 from ...evaluation.metrics import METRICS, REVIEWED, Metric
 from ...evaluation.scorer import Scorer
 from ...evaluation.sweep import Nested, sweep
-from .groups import Grouping, grouping, suggested_column
+from .groups import Grouping
 
 FEWEST_ROWS = 30  # in a group, for it to be judged
 FEWEST_COUNTED = 10  # rows that a share is taken of, such as the positives behind a recall
@@ -110,12 +110,17 @@ class Breakdown:
             found.insert(0, f"The clearest gaps beyond chance, allowing for the {counted(judged, 'comparison')} made:")
         return found + self._unjudged(too_few)
 
+    def outside(self, group: int) -> str:
+        """Describes the rows that a group is compared with."""
+        return f"where {self.grouping.rule(1 - group)}" if len(self.sizes) == 2 else "elsewhere"
+
     def _gap(self, metric: str, group: int, pair: tuple[float, float], models: Sequence[int]) -> str:
         here, other = (figure_text(metric, value) for value in pair)
-        rest = f"where {self.grouping.rule(1 - group)}" if len(self.sizes) == 2 else "elsewhere"
         also = f" Likewise {listing(self.titles[model] for model in models[1:])}." if models[1:] else ""
         title, where = GROUP_METRICS[metric].title, self.grouping.rule(group)
-        return f"{title}: {self.titles[models[0]]} has {here} where {where}, against {other} {rest}.{also}"
+        return (
+            f"{title}: {self.titles[models[0]]} has {here} where {where}, against {other} {self.outside(group)}.{also}"
+        )
 
     def _unjudged(self, too_few: np.ndarray) -> list[str]:
         labels, small = np.array([*map(wording.beside_numbers, self.grouping.labels)]), self.sizes < FEWEST_ROWS
@@ -240,9 +245,3 @@ def _many_class(board: Scores, model: int, inside: np.ndarray, _: np.ndarray) ->
         stack = np.array([cost.value, *(cost.interval or (np.nan, np.nan))])[:, None]
         found["cost"] = _Estimates(widened(stack, scorer.design_effect, np.inf), rows)
     return found | {"calibration": _calibration(board, scores, inside, stops=1)}
-
-
-def can_be_judged(comparison: Comparison) -> bool:
-    """Whether the suggested column gives two groups that are large enough to compare."""
-    sizes = np.bincount(grouping(comparison, [suggested_column(comparison)]).codes)
-    return bool(np.count_nonzero(sizes >= FEWEST_ROWS) > 1)

@@ -40,18 +40,6 @@ def doubted_rows(
     sure = mean.max(axis=1) >= usual.reindex(other, fill_value=1).to_numpy()
     found = np.flatnonzero((belief < limit) & sure & (other != y))
     found = found[np.argsort(belief[found] / limit[found], kind="stable")]
-    if len(rows) > len(split.scored) and all(len(job.result().held_out) < len(split.folds) for job in out_of_fold):
-        found = _in_proportion(found, scored=len(split.scored), training=len(split.held_out))
     classes = np.array(comparison.classes)
     doubts = {"label": classes[y[found]], "the models say": classes[other[found]], "most for the label": belief[found]}
     return with_cells(comparison, comparison.problem.dataset.features.index[rows[found]], doubts)
-
-
-def _in_proportion(found: np.ndarray, scored: int, training: int) -> np.ndarray:
-    """Keeps only as large a share of the training rows as the board's own models doubt of the scored rows.
-
-    Models of merged folds learnt from fewer rows, and would doubt many right labels. `found` has the most doubted
-    first, and numbers the scored rows before the others. One is added to their count, since it may be 0 by chance.
-    """
-    is_scored = found < scored
-    return found[is_scored | (np.cumsum(~is_scored) <= (is_scored.sum() + 1) * training / scored)]

@@ -27,6 +27,7 @@ from .similar import similar_rows
 from .support import Support, start_support
 
 MOST_APART = 100  # columns that get a contribution each
+MOST_SPELT = 4  # changes that are written out; of more, the count and one example are given
 NO_MODEL = "These scores were made elsewhere, so there is no model to ask about rows that are changed or shuffled."
 
 
@@ -143,7 +144,8 @@ class Explanations:
             row[change.column] = change.value
         return int(each.decision.answers(scores[None], row)[0])
 
-    def _answer_text(self, each: Explanation, scores: np.ndarray, changes: Sequence[Change] = ()) -> str:
+    def answer_text(self, each: Explanation, scores: np.ndarray, changes: Sequence[Change] = ()) -> str:
+        """Names the `answer` that these scores come to."""
         return self.comparison.scorer.shown_answers[self.answer(each, scores, changes)]
 
     def value_text(self, name: str, value: object) -> str:
@@ -155,8 +157,11 @@ class Explanations:
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
         score = f"P({self.comparison.problem.dataset.shown_classes[code]}) {wording.number(flip.scores[code])}"
-        said = self._answer_text(each, flip.scores, flip.changes)
-        return f"{listing(map(self._change_text, flip.changes), 8)}: '{said}', with {score}"
+        said = self.answer_text(each, flip.scores, flip.changes)
+        changes = ", ".join(map(self._change_text, flip.changes))
+        if len(flip.changes) > MOST_SPELT:
+            changes = f"{len(flip.changes):,} columns at once, such as {self._change_text(flip.changes[0])}"
+        return f"{changes}: '{said}', with {score}"
 
     def _change_text(self, change: Change) -> str:
         if change.dropped:
@@ -173,7 +178,7 @@ class Explanations:
             if self.row.changes and not each.before.error:
                 values["Before your changes"] = each.before.result()[code]
             texts = {name: wording.number(value) for name, value in (values | {"Base": found.base[code]}).items()}
-            answer = {"Model": each.model.title, "Answer": self._answer_text(each, found.probability)}
+            answer = {"Model": each.model.title, "Answer": self.answer_text(each, found.probability)}
             records.append(answer | texts | {"Smallest plausible change that flips it": self.flip_text(each, code)})
         return pd.DataFrame(records)
 

@@ -11,12 +11,12 @@ from ...comparison.model_run import ModelRun
 from ...data.splits import Fold
 from ...fitting.predictions import Predictions
 from ...fitting.scheduling import start_predictions
+from ...models.families.trees import TREE
 from ...problems.problem import Problem
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
 
 MOST_COLUMNS, MOST_ROWS = 100, 2000  # a table that has more of both is scored in two folds
-TREE = 30  # a tree's complexity
 
 
 def start_scores_to_search(
@@ -25,15 +25,21 @@ def start_scores_to_search(
     """Starts the out-of-fold scores among which segments and doubted labels are sought.
 
     On a wide and long table, fitting every fold would be most of an explanation's work, so a model gets two unless it
-    is simpler than a tree, and therefore quick. A segment's figures still come from the board's own models.
+    is simpler than a tree, and therefore quick. The simplest model always gets every fold: a model of two folds has
+    learnt from fewer rows, and by itself would doubt many right labels. A segment's figures still come from the
+    board's own models.
     """
     problem = comparison.problem
     is_large = problem.dataset.features.shape[1] > MOST_COLUMNS and len(problem.split.train) > MOST_ROWS
     are_fitted = comparison.experiment.decision.rule not in (None, "budget")  # the rule picked its threshold on them
     if not is_large or are_fitted or len(problem.split.folds) <= 2:
         return start_out_of_fold(comparison, models, job_cache)
-    merged = in_two_folds(problem)
-    problems = [merged if model.spec and model.spec.classifier.complexity >= TREE else problem for model in models]
+    merged, complexities = (
+        in_two_folds(problem),
+        [model.spec.classifier.complexity if model.spec else 0 for model in models],
+    )
+    problems = [merged if complexity >= TREE.complexity else problem for complexity in complexities]
+    problems[int(np.argmin(complexities))] = problem
     return _start(problems, models, job_cache)
 
 

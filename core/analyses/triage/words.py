@@ -16,6 +16,7 @@ from ...evaluation.saving import Judged
 from ...evaluation.thresholds import RULES
 from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
+from .summary import WEAK_AUC
 from .verdict import Signal, Verdict
 
 
@@ -64,7 +65,7 @@ def signal(verdict: Verdict) -> Answer:
     skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
     untried = len(verdict.shortlist) - len(verdict.tried) - len(verdict.failed)
     headline = {
-        "found": f"Yes{', but it is weak' if best.auc < 0.65 else ''}: {skill}.",
+        "found": f"Yes{', but it is weak' if best.auc < WEAK_AUC else ''}: {skill}.",
         "none": f"No signal found: {skill} is within reach of luck.",
         "unknown": f"It is not known: {counted(untried, 'model')} could not be tried, and the rest reach {skill}.",
         "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",

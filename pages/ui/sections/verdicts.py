@@ -1,15 +1,18 @@
 """The Triage page's answers, with their evidence and fixes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.triage import words
 from boundarylab.core.analyses.triage.case import open_case
 from boundarylab.core.analyses.triage.procedure import triage
+from boundarylab.core.analyses.triage.summary import GRAVE, summary
 from boundarylab.core.analyses.triage.verdict import Verdict
 from boundarylab.core.comparison.preface import preface_of
 from boundarylab.core.comparison.question import Question
@@ -17,6 +20,7 @@ from boundarylab.core.data.sources import Files
 from boundarylab.core.experiment.settings import Experiment, FeatureView
 from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.figures.exhibits import importance_figure
+from boundarylab.core.figures.triage import short_list_figure
 from boundarylab.core.problems.findings import Finding
 from boundarylab.core.runtime.background import Background, Deadline
 from boundarylab.core.runtime.jobs import JobCache
@@ -25,11 +29,10 @@ from boundarylab.core.workspace.workspace import Workspace
 
 from ..shared import display, findings, state
 from ..shared.fields import field
-from ..shared.text import plain
 from ..shared.widgets import action
 
 _PAGES = Path(__file__).parents[2]
-_GRAVE = ("leak", "groups", "dominant", "labels")
+_SECONDS = {seconds: f"{seconds} s" for seconds in (60, 180, 600, 15)}  # the first is the default
 
 
 def _about() -> object:
@@ -38,24 +41,32 @@ def _about() -> object:
     return replace(board, openings=(), uses=(), write_up=WriteUp())
 
 
-def question(seconds: float) -> Question:
+def question() -> Question:
     """The question that triage answers. Its rows are named once the run has reported them."""
-    work, run = state.work(), _started(seconds)
+    work, run = state.work(), _started()
     if verdict := run.latest:
         return verdict.case.preface.question
     on_the_board = preface_of(work.comparison).question
     return on_the_board if run.error or work.experiment.fits_nothing else on_the_board.before_folds()
 
 
-def show(seconds: float) -> None:
-    """Shows the verdict's answers as they come."""
-    display.follow(run := _started(seconds), _verdict, lambda verdict: (verdict.progress, f"{verdict.doing}…"))
-    if not run.running and (run.error or run.latest is None or run.latest.failed or run.latest.cuts):
+def show() -> None:
+    """Shows the verdict as it comes, and below it the ways to look for longer."""
+    run = _started()
+    display.follow(run, partial(_verdict, run), lambda verdict: (verdict.progress, f"{verdict.doing}…"))
+    if not run.running and run.latest is None:
         display.try_again("triage")
+    with st.expander(f"Look for longer than {_SECONDS[_seconds()]}", key="triage-time"):
+        display.choice("Time limit", _SECONDS, "triage-seconds", width=120)
+        st.page_link("pages/compare.py", label="To try many more models, press Find the best on Compare")
 
 
-def _started(seconds: float) -> Background[Verdict]:
-    work = state.work()
+def _seconds() -> int:
+    return int(state.work().choices.get("triage-seconds", next(iter(_SECONDS))))
+
+
+def _started() -> Background[Verdict]:
+    work, seconds = state.work(), _seconds()
     if work.searches.get("triage", (None,))[0] != (about := (_about(), seconds)):
         experiment, files, job_cache = work.experiment, dict(work.files), work.job_cache
         work.searches["triage"] = (
@@ -69,47 +80,71 @@ def _run(experiment: Experiment, files: Files, job_cache: JobCache, deadline: De
     yield from triage(open_case(experiment, files, job_cache), job_cache, deadline)
 
 
-def _answer(answer: words.Answer) -> None:
-    st.caption(answer.question)
-    st.subheader(plain(answer.headline or "…"))
-    display.sentences(answer.details)
-
-
-def _verdict(verdict: Verdict) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(plain(verdict.case.experiment.source.title), width="stretch")
-        _in_the_report(verdict)
+def _verdict(run: Background[Verdict], verdict: Verdict) -> None:
+    if not run.error:  # or else the error stands in its place
+        display.answer(summary(verdict))
+    with st.container():
+        if not run.running:
+            _left_undone(verdict, broke=bool(run.error))
+    picture, ways = st.columns([3, 1], vertical_alignment="center", gap="large")
+    with picture:
+        display.chart(short_list_figure(verdict), "short-list")
+    with ways:
         _way_on("Open on the board", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
-    if verdict.cuts:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(plain(" ".join(verdict.cuts) + " You can raise the budget in the sidebar."))
-            if st.button("Go on"):
-                del state.work().searches["triage"]
-                st.rerun()
+        _in_the_report(verdict)
+    _evidence(verdict)
 
+
+def _left_undone(verdict: Verdict, broke: bool) -> None:
+    """Says what failed or was cut short, with the button that takes it up again beside it."""
+    said = [*verdict.cuts, *(f"{suggestion.title} failed. {why}" for suggestion, why in verdict.failed)]
+    if not (said or broke):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="left-undone"):
+        if said:
+            st.warning(display.brief(" ".join(said)))
+        display.try_again("triage")
+
+
+def _evidence(verdict: Verdict) -> None:
     left, right = st.columns(2, gap="small")
     with left.container(border=True, key="answer-signal"):
-        _answer(words.signal(verdict))
+        _reasons(_headline(words.signal(verdict)))
     with left.container(border=True, key="answer-faults"):
-        _answer(replace(words.faults(verdict), details=()))
+        _headline(words.faults(verdict))
         for index, finding in enumerate(verdict.findings):
             _finding(finding, index)
     with right.container(border=True, key="answer-model"):
-        _answer(words.model(verdict))
+        answer = _headline(words.model(verdict))
+        doubt = verdict.recommendation.doubt if verdict.recommendation else ""
+        display.sentences([doubt])
         if verdict.recommendation and verdict.recommendation.unsettled:
             action("Use every row", lambda experiment: replace(experiment, sizing="full"), "triage-every-row")
         if verdict.shortlist:
-            with st.expander("The short list", type="compact"):
+            with _reasons([detail for detail in answer if detail != doubt]):
                 display.table(words.model_table(verdict))
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):
-            _answer(words.threshold(verdict))
+            _reasons(_headline(words.threshold(verdict)))
             _way_on("Set your own costs", verdict, step=recommendation.decide_on_recommended, page="decide")
     if verdict.importances is not None:
-        with left.container(border=True, key="answer-columns"):
-            _answer(words.columns(verdict))
-            with st.expander("Every column's weight", type="compact"):
-                display.chart(importance_figure(verdict.importances), "importances")
+        with left.container(border=True, key="answer-columns"), _reasons(_headline(words.columns(verdict))):
+            display.chart(importance_figure(verdict.importances), "importances")
+
+
+def _headline(answer: words.Answer) -> tuple[str, ...]:
+    """Shows a question with its answer in a line, and returns the sentences that support it."""
+    st.caption(answer.question)
+    st.subheader(display.brief(answer.headline or "…"), help=display.explained(answer.headline))
+    return answer.details
+
+
+def _reasons(details: Sequence[str]) -> DeltaGenerator:
+    """Folds the sentences that support an answer, and returns the fold."""
+    fold = st.expander("Why", type="compact")
+    with fold:
+        display.sentences(details)
+    return fold
 
 
 def _in_the_report(verdict: Verdict) -> None:
@@ -150,6 +185,8 @@ def _way_on(
 
 
 def _finding(finding: Finding, index: int) -> None:
-    grave = finding.code in _GRAVE
-    with st.expander(plain(finding.headline), expanded=grave, icon=f":material/{'warning' if grave else 'info'}:"):
+    grave = finding.code in GRAVE
+    with st.expander(
+        display.brief(finding.headline), expanded=grave, icon=f":material/{'warning' if grave else 'info'}:"
+    ):
         findings.details(finding, f"fix-{index}", said=finding.headline)

@@ -11,7 +11,7 @@ from sklearn.inspection import permutation_importance
 from boundarylab.core.analyses.explaining import report, words
 from boundarylab.core.analyses.explaining.doubts import doubted_rows
 from boundarylab.core.analyses.explaining.importance import importances, start_importances
-from boundarylab.core.analyses.explaining.out_of_fold import in_two_folds, start_scores_to_search
+from boundarylab.core.analyses.explaining.out_of_fold import in_two_folds, start_out_of_fold, start_scores_to_search
 from boundarylab.core.analyses.explaining.screening import movements
 from boundarylab.core.data.splits import Splitting
 from boundarylab.core.fitting.training import Trained
@@ -105,13 +105,15 @@ def test_a_segment_and_a_wrong_label_are_found_from_two_folds_and_the_text_says_
     assert "Of 110 columns, each model has figures for the 30" in text and "undefined" not in text.split("Odds")[0]
 
 
-def test_a_model_of_merged_folds_doubts_no_larger_a_share_of_labels_than_the_boards_own(study):
+def test_merging_folds_adds_no_doubted_label_where_every_model_is_slow(study):
     frame, rng = noise(3600, 110)
     y = (frame["x0"] + frame["x1"] + frame["x2"] > 0) != (rng.random(3600) < 0.03)
     comparison = study(frame.copy().assign(y=y.astype(int)), "tree:max_depth=6")
-    jobs, split = start_scores_to_search(comparison, comparison.models, JobCache()), comparison.problem.split
-    doubted = doubted_rows(comparison, comparison.models, jobs).index
-    assert 0 < doubted.isin(split.train).sum() <= 3 * (doubted.isin(split.scored).sum() + 1)  # of thrice the rows
+    doubted, in_every_fold = (
+        doubted_rows(comparison, comparison.models, start(comparison, comparison.models, comparison.job_cache)).index
+        for start in (start_scores_to_search, start_out_of_fold)
+    )
+    assert doubted.isin(comparison.problem.split.train).any() and doubted.equals(in_every_fold)
 
 
 @pytest.mark.parametrize("by", ["group", "date"])

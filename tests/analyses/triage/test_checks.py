@@ -8,6 +8,7 @@ from boundarylab.core.comparison.running import run
 from boundarylab.core.data.checks.skill import skill
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.data.splits import Splitting
+from boundarylab.core.data.steps import Step
 from boundarylab.core.experiment.settings import lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
@@ -53,6 +54,13 @@ def test_drift_along_the_file_is_found(checked, customers):
 def test_the_order_of_shuffled_labels_scores_a_half():
     labels = [np.random.default_rng(seed).integers(0, 2, 400) for seed in range(30)]
     assert np.mean([skill(pd.Series(np.arange(400.0)), y).auc for y in labels]) == pytest.approx(0.5, abs=0.025)
+
+
+@pytest.mark.parametrize(("kept", "headline"), [("n >= 40", "Exact duplicates: 10 of 170 rows."), ("n >= 50", None)])
+def test_duplicates_are_counted_among_the_rows_that_pass_a_filter(checked, customers, kept, headline):
+    frame = customers(200).assign(n=np.arange(200.0))
+    verdict = checked(pd.concat([frame, frame[:50]], ignore_index=True), task=TargetSpec(steps=(Step(kept),)))
+    assert getattr(finding(verdict, "duplicates"), "headline", None) == headline
 
 
 def test_duplicates_are_counted_and_kept_in_one_fold(checked, customers):
