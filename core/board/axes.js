@@ -19,10 +19,10 @@ export function edgeTicks({ banded, ticks }) {
   return banded && letters > LETTERS_ON_EDGE ? [] : ticks;
 }
 
-/** What the rows towards each edge of a map are like. It is said once, for all the cards. @param {Axis[]} axes */
+/** What most marks the rows towards each edge of a map. It is said once, for all the cards. @param {Axis[]} axes */
 export function directions(axes) {
   const ends = axes.flatMap(({ ends }, up) =>
-    (ends ?? []).map((text, high) => text && el("span", {}, el("b", { role: "img", "aria-label": WAYS[up][high] }, ARROWS[up][high]), ` ${text}`)),
+    (ends ?? []).map((text, high) => text && el("span", {}, el("b", { role: "img", "aria-label": WAYS[up][high] }, ARROWS[up][high]), ` ${text.split(", ")[0]}`)),
   );
   return ends.some(Boolean) ? el("p", { class: "bl-directions" }, ...ends.filter(Boolean)) : "";
 }

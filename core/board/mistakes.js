@@ -9,6 +9,7 @@ import { outline } from "./marks.js";
 /** @type {Map<string, HTMLCanvasElement>} Stamping a ready mark costs far less than drawing it, in each frame of a drag. */
 const stamps = new Map();
 const MOST_STAMPS = 1000;
+const FEW = 40; // so few marks can be bold, and still not hide each other or the boundary
 
 export function forgetStamps() {
   stamps.clear();
@@ -43,10 +44,13 @@ export function drawMistakes(context, { plotData, box }, look, { mistakes, avoid
   for (const [points, ringed] of /** @type {[number[], boolean][]} */ ([[mistakes, false], [avoidable, true]])) {
     /** @type {HTMLCanvasElement[]} By class and colour. */
     const used = [];
+    const bold = points.length <= FEW;
+    const size = radius * ratio * (bold && plotData.plane.crowded ? 1.5 : 1.1);
+    const ring = ringed ? (bold ? 1 : 0.55) : 0;
     for (const i of points) {
       const [code, key] = [scored.code[i], colouring?.codes[train.x.length + i] ?? 0];
       const { symbol, colour } = plotData.classes[code];
-      const mark = (used[code + key * plotData.classes.length] ??= stamp(symbol, colouring?.keys[key]?.[1] ?? colour, radius * ratio, ringed, look));
+      const mark = (used[code + key * plotData.classes.length] ??= stamp(symbol, colouring?.keys[key]?.[1] ?? colour, size, ring, look));
       const [x, y] = [scored.x[i] * box.width * ratio, (1 - scored.y[i]) * box.height * ratio];
       context.drawImage(mark, Math.round(x - mark.width / 2), Math.round(y - mark.height / 2));
     }
@@ -54,18 +58,21 @@ export function drawMistakes(context, { plotData, box }, look, { mistakes, avoid
   context.restore();
 }
 
-/** @param {string} symbol @param {string} colour @param {number} radius  In the screen's own pixels. @param {boolean} ringed @param {Look} look */
-function stamp(symbol, colour, radius, ringed, { ink, paper, zoom }) {
-  const key = [symbol, colour, radius, ringed, ink, paper, zoom].join();
+/**
+ * @param {string} symbol @param {string} colour @param {number} radius  In the screen's own pixels.
+ * @param {number} strength  Of the ring around it, from 0 for none to 1. @param {Look} look
+ */
+function stamp(symbol, colour, radius, strength, { ink, paper, zoom }) {
+  const key = [symbol, colour, radius, strength, ink, paper, zoom].join();
   const known = stamps.get(key);
   if (known) return known;
   if (stamps.size > MOST_STAMPS) forgetStamps();
-  const line = zoom * (devicePixelRatio || 1);
+  const line = strength * zoom * (devicePixelRatio || 1);
   const ring = 1.15 * radius + 0.8 * line;
-  const middle = Math.ceil(ring + line);
+  const middle = Math.ceil(ring + line) + 1;
   const canvas = el("canvas", { width: String(2 * middle), height: String(2 * middle) });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  if (ringed) {
+  if (strength) {
     context.arc(middle, middle, ring, 0, 2 * Math.PI);
     Object.assign(context, { fillStyle: paper, strokeStyle: ink, lineWidth: line }).fill();
     context.stroke();

@@ -22,7 +22,6 @@ import { strokeLines } from "./stroke.js";
 /** @type {Record<string, ["x" | "y", number]>} */
 const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
 const KEY_STEP = 0.03;
-const FEW_MISTAKES = 80; // so few can be drawn larger than the crowd around them
 const PINNED = "#c026d3"; // as --pinned in board.css
 
 export class Plot {
@@ -155,16 +154,16 @@ export class Plot {
   drawMoving(plane, look, { boundary, mistakes, avoidable, flipped }) {
     const { box } = this;
     const context = pen(this.lines, box);
-    context.strokeStyle = look.ink;
-    strokeLines(context, boundary, 1.5 * look.zoom);
-    this.regions?.fade(context, box);
     const { x, y } = plane.scored;
     const size = pointRadius(plane, box.width, look);
     const radius = size * (plane.crowded ? 1.2 : 1.45) + 1.3;
     // Selected rows are all at full strength, so only a ring can tell the mistakes among them.
-    if (recedes(plane, look.marking) && !look.marking?.selected) {
-      drawMistakes(context, this, look, { mistakes, avoidable, radius: size * (plane.crowded && mistakes.length <= FEW_MISTAKES ? 1.5 : 1.1) });
-    } else {
+    const ringed = !recedes(plane, look.marking) || look.marking?.selected;
+    if (!ringed) drawMistakes(context, this, look, { mistakes, avoidable, radius: size });
+    context.strokeStyle = look.ink;
+    strokeLines(context, boundary, 1.5 * look.zoom);
+    this.regions?.fade(context, box);
+    if (ringed) {
       // Hundreds of full-strength rings would hide the points that they are about.
       context.lineWidth = look.zoom * Math.max(0.35, Math.min(1, box.width / ((plane.crowded ? 8 : 2) * mistakes.length)));
       for (const i of mistakes) {

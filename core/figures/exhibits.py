@@ -143,8 +143,9 @@ def _top_down(boxes: tuple[Box, ...], answers: list[list[str]], styles: list[Cla
 
 def _indented(boxes: tuple[Box, ...], styles: list[ClassStyle]) -> go.Figure:
     height, middles, edges, notes = 0, [], {}, []
+    indent = min(_INDENT, _WIDTH / 2 / max(1, *(box.depth for box in boxes)))
     for box in boxes:
-        x = _INDENT * box.depth
+        x = indent * box.depth
         text = f"{box.answer} → {box.question}" if box.answer else box.question
         lines = _lines(text, int((_WIDTH - x - _BOX_EDGES) / _LETTER))
         box_height = _LINE * len(lines) + _BOX_EDGES + 4
@@ -152,13 +153,13 @@ def _indented(boxes: tuple[Box, ...], styles: list[ClassStyle]) -> go.Figure:
         middles.append(y)
         notes.append({"x": x, "y": y, "xanchor": "left", "align": "left"} | _box(box, "<br>".join(lines), styles))
         if box.parent is not None:
-            stem = x - 0.6 * _INDENT
+            stem = x - 0.6 * indent
             edges[box] = np.array([[stem, middles[box.parent]], [stem, y], [x, y]])
     return _tree(edges, notes, across=(-1, _WIDTH), height=height)
 
 
 def _box(box: Box, text: str, styles: list[ClassStyle]) -> Trace:
-    colour = styles[box.owner].colour
+    colour = NEUTRAL if box.owner is None else styles[box.owner].colour
     return {
         "text": text,
         "hovertext": "<br>".join(_lines(box.detail, 40)),

@@ -68,7 +68,7 @@ class PlotData:
             parts.append(f"It passes through row {self.problem.dataset.features.index[self.row] + 1:,}.")
         if (drawn := len(self.drawn_scored)) < (rows := len(self.problem.split.scored)):
             parts.append(
-                f"The solid points are a sample of {drawn:,} of {counted(rows, 'row')} that keeps rare classes."
+                f"The scored points are a sample of {drawn:,} of {counted(rows, 'row')} that keeps rare classes."
             )
         return " ".join(parts).strip()
 

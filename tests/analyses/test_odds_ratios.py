@@ -169,7 +169,7 @@ def test_inspect_opens_on_the_odds_ratios_unless_the_model_sees_a_projection(stu
     board, projected = study(patients, "logistic"), study(patients, "logistic", view=FeatureView("pca"))
     assert [views_of(each, each.chosen.spec)[0] for each in (board, projected)] == ["odds", "weights"]
     exhibit = inspect(board, board.chosen, "odds", 0, 0, board.job_cache).result()
-    assert exhibit.chart.names == ("age: per unit", "ward: b against a", "ward: c against a")
+    assert sorted(exhibit.chart.names) == ["age: per 10", "ward: b against a", "ward: c against a"]
 
 
 @pytest.mark.parametrize(

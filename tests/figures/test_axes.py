@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from boundarylab.core.figures.ticks import ticks, ticks_of
-from boundarylab.core.regions.scales import Scale
+from boundarylab.core.experiment.settings import FeatureView
+from boundarylab.core.figures.ticks import ticks, ticks_of, title_of
+from boundarylab.core.regions.scales import Scale, number_scale
 
 
 @pytest.mark.parametrize(
@@ -38,3 +40,22 @@ def test_a_log_axis_is_labelled_in_the_columns_own_units(low, high, shift, value
     places, texts = zip(*ticks_of(Scale("x", low, high, shift)), strict=True)
     assert list(texts) == labels
     assert places == pytest.approx(np.log10(np.add(values, shift)))
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"), [([1, 2, 3], ["1", "2", "3"]), ([1, 2.5, 3], ["1", "1.5", "2", "2.5", "3"])]
+)
+def test_a_column_of_whole_numbers_has_only_whole_ticks(values, labels):
+    scale = number_scale(pd.Series(values)).framing(np.array(values))
+    assert [text for _, text in ticks_of(scale)] == labels
+
+
+@pytest.mark.parametrize("kind", ["pca", "lda"])
+def test_a_projections_axis_names_the_column_that_it_follows(study, kind):
+    rng = np.random.default_rng(0)
+    size, noise = rng.normal(size=200), rng.normal(size=(4, 200))
+    frame = pd.DataFrame({"noise": noise[0], "mass": size + noise[1], "size": size, "girth": size + noise[2]})
+    frame["y"] = np.where(size + 0.5 * noise[3] > 0, "big", "small")
+    plane = study(frame, "logistic", view=FeatureView(kind)).pictures.plot_data.plane
+    rising = np.corrcoef(plane.points[:, 0], size[plane.placed])[0, 1] > 0
+    assert title_of(plane.scales[0]).endswith(f": {'higher' if rising else 'lower'} size →")

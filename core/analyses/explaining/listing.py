@@ -45,6 +45,19 @@ def answer_columns(comparison: Comparison, with_scores: bool = True) -> dict[str
     return columns
 
 
+def headings(comparison: Comparison) -> dict[str, str]:
+    """The headings that the screen gives to the `answer_columns` whose labels would say nothing without the target."""
+    dataset = comparison.problem.dataset
+    if dataset.shown_classes == dataset.classes:
+        return {}
+    found = {"true class": f"true {dataset.target}"}
+    for title in (model.title for model in comparison.models):
+        found[f"{title}: predicted"] = f"{title}: predicted {dataset.target}"
+        labels = zip(dataset.classes, dataset.shown_classes, strict=True)
+        found |= {f"{title}: P({label})": f"{title}: P({shown})" for label, shown in labels}
+    return found
+
+
 def most_wrong_first(comparison: Comparison, inside: np.ndarray) -> np.ndarray:
     """Places among the scored rows, by the chance that the models on average give to each one's own class."""
     y, places = comparison.problem.dataset.y[comparison.problem.split.scored], np.flatnonzero(inside)

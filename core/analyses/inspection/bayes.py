@@ -12,10 +12,11 @@ from ...models.bayes import MixedNB
 from ...regions.scales import places_of
 from ...wording import amount, number
 from .exhibit import Exhibit, Lines, Marks
-from .inspected import InspectedModel, dense
+from .inspected import InspectedModel, dense, thinned
 from .linear import strongest
 
 MOST_FACTORS = 40
+MOST_MEASURED = 500  # rows, from which the columns' spreads are taken
 MOST_CLASSES_LISTED = 6
 
 
@@ -24,7 +25,7 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
     model, (matrix, y), axes = inspected.model, inspected.training, inspected.axes
     numeric = np.flatnonzero(model.is_number_) if isinstance(model, MixedNB) else np.arange(len(inspected.features))
     if not len(numeric) or not set(axes) <= set(numeric):
-        return Exhibit(("Only numbers have bell curves. The Factors view shows what levels and words count for.",))
+        return Exhibit(("Only numbers have bell curves.", "The Factors view shows what levels and words count for."))
     if isinstance(model, MixedNB):
         naive, means, priors = True, _bells(model)[0], np.exp(model.class_log_prior_)
     elif hasattr(model, "theta_"):
@@ -32,12 +33,16 @@ def ellipses(inspected: InspectedModel) -> Exhibit:
     else:
         naive, means, priors = False, model.means_, model.priors_
     table = pd.DataFrame({"Class": inspected.classes, "Prior": [number(prior) for prior in priors]})
-    for index in axes or numeric[:4].tolist():
+    spread = dense(matrix[thinned(np.arange(len(y)), MOST_MEASURED)][:, numeric]).std(axis=0)
+    apart = numeric[
+        np.argsort(-np.ptp(means[:, numeric], axis=0) / np.where(spread > 0, spread, np.inf), kind="stable")
+    ]
+    for index in axes or apart[:4].tolist():
         feature = inspected.features[index]
         table[f"Mean {feature.name}"] = [amount(feature.unscaled(mean)) for mean in means[:, index]]
     if (plane := inspected.plane) is None:
-        advice = "Ellipses need two numeric columns as axes, as in a slice. Here are the first columns' means."
-        return Exhibit((advice,), table=table)
+        answer = f"For its spread, {inspected.features[apart[0]].name} is where the classes' means differ most."
+        return Exhibit((answer, "Ellipses need two numeric columns as axes, as in a slice."), table=table)
 
     scale = np.array([inspected.features[index].scale for index in axes])
     overlays = []
@@ -133,9 +138,9 @@ def factors(inspected: InspectedModel) -> Exhibit:
     table = pd.DataFrame(cells, columns=[" ", *(inspected.classes[code] for code in classes)])
     first, second = (inspected.classes[code] for code in best[:2])
     text = (
+        f"Here '{first}' scores {_ratio(totals[best[0]] - totals[best[1]])} times as much as '{second}'.",
         "Each class's score is its prior times one likelihood for each column. Products of many small numbers "
         "underflow, so the model adds their logarithms, shown in brackets.",
-        f"Here '{first}' scores {_ratio(totals[best[0]] - totals[best[1]])} times as much as '{second}'.",
         "Related columns count the same evidence twice, so these probabilities are usually overconfident.",
     )
     return Exhibit(text, table=table)
@@ -158,7 +163,7 @@ def telling(inspected: InspectedModel) -> Exhibit:
     names = [feature.name for feature in inspected.features]
     top = int(ratios.argmax())
     text = (
-        f"Each bar is the log of how much likelier a word, level or range is in '{positive}' than elsewhere.",
         f"The most telling for '{positive}' is {names[top]}: {_ratio(ratios[top])} times as likely.",
+        f"Each bar is the log of how much likelier a word, level or range is in '{positive}' than elsewhere.",
     )
     return Exhibit(text, chart=strongest(f"Log ratio, towards '{positive}'", names, ratios))

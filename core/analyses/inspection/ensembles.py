@@ -59,7 +59,8 @@ def members(inspected: InspectedModel) -> Exhibit:
         text.append(f"Each of its splits chose among {member.max_features_} of the {member.n_features_in_:,} columns.")
     if name := inspected.validation_name:
         alone, together = inspected.on_unseen_rows(partial(_alone_and_together, index=step))
-        text.append(f"On {name} rows its error is {number(alone)}; that of the whole is {number(together)}.")
+        errors = f"the error of member {step + 1} alone is {number(alone)}; that of the whole is {number(together)}"
+        text.insert(0, f"On {name} rows {errors}.")
         text.append(inspected.error_note())
     overlays = (
         Lines("All members", inspected.boundary(model.predict_proba), dash="dot"),
@@ -82,13 +83,15 @@ def elbow(inspected: InspectedModel) -> Exhibit:
         series[name] = inspected.on_unseen_rows(_errors_by_members)
     text = ["Out of bag, each training row is judged only by the members that never saw it."]
     if "out of bag" not in series:
-        text = ["Every member saw every row, so there is no out-of-bag error. Switch the bootstrap on to get one."]
+        text = ["Every member saw every row, so there is no out-of-bag error.", "Switch the bootstrap on to get one."]
     if not series:
         return Exhibit(tuple(text))
     name, values = next(iter(series.items()))
     noise = (values[-1] * (1 - values[-1]) / len(rows if name == "out of bag" else inspected.validation[1])) ** 0.5
     bend = int(np.flatnonzero(values <= values[-1] + noise)[0]) + 1
-    text += [
+    text = [
+        f"Its error has all but settled by member {bend} of {len(values)}.",
+        *text,
         f"The error ({name}) ends at {number(values[-1])}, and first gets as low as that plus one standard error "
         f"at {counted(bend, 'member')}: the elbow.",
         "More members only steady the average. They do not make it overfit, though its members' depth can.",
@@ -172,10 +175,12 @@ def votes(inspected: InspectedModel) -> Exhibit:
     cells.append(["Hard: the votes", *map(str, tally[listed]), classes[tally.argmax()]])
     split = "–".join(str(count) for count in sorted(tally[tally > 0], reverse=True))
     tie = ", a tie that goes to the first of those classes" if (tally == tally.max()).sum() > 1 else ""
+    voting = inspected.spec["voting"]
+    picked = classes[(tally if voting == "hard" else mean).argmax()]
     text = (
+        f"This model uses the {voting} vote, which here picks '{picked}'.",
         f"A hard vote picks '{classes[tally.argmax()]}' ({split}{tie}). A soft vote averages each class's probability "
         f"over the members, and picks '{classes[mean.argmax()]}'.",
-        f"This model uses the {inspected.spec['voting']} vote.",
     )
     lines = [
         Lines(title, inspected.boundary(voter.predict_proba), dash="dash", tint=i)
@@ -214,6 +219,7 @@ def parts(inspected: InspectedModel) -> Exhibit:
     ]
     count = len(classes)
     text = (
+        f"Its {len(models)} two-class models together make '{inspected.likeliest}' the likeliest class here.",
         f"{count} classes take {count} models one-vs-rest, and {count * (count - 1) // 2} one-vs-one. "
         f"This one has {len(models)}.",
         "The class that wins most duels is predicted." if pairs else "The class whose model is surest is predicted.",

@@ -85,9 +85,9 @@ class Box:
     depth: int
     parent: int | None
     answer: str  # on the edge that leads to it
-    question: str  # or, in a leaf, the class
+    question: str  # or, in a leaf, the answer
     detail: str
-    owner: int
+    owner: int | None  # the dataset's code of the class that it answers; None for review, or for "the rest"
     on_path: bool
     leaf: bool
 
@@ -113,15 +113,21 @@ class Lift:
 class Exhibit:
     """All that one view shows: its sentences, and any overlays, regions, chart or table."""
 
-    text: tuple[str, ...]
+    text: tuple[str, ...]  # the first sentence is the view's answer, and the others are its working
     overlays: tuple[Lines | Marks, ...] = ()
     surface: Surface | None = None  # in place of the model's own regions
     chart: Bars | Curve | Diagram | Forest | Lift | None = None
     table: pd.DataFrame | None = None
+    rows: np.ndarray | None = None  # where the table lists rows: each one in the dataset, or -1 if it was made up
     listing: str = ""  # lines of plain text, in which indentation matters
     footnotes: tuple[str, ...] = ()
     steps: int = 0  # how many there are to step through
     probe_scores: np.ndarray | None = None  # the model's probabilities for the point that is explained
+
+    @property
+    def marks_picture(self) -> bool:
+        """Whether it draws anything of its own on the picture of the rows."""
+        return bool(self.overlays or self.surface)
 
     @property
     def wordy(self) -> bool:

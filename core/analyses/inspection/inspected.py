@@ -47,6 +47,7 @@ class InspectedModel:
     probe: Probe
     step: int
     folds: tuple[Trained, ...] = ()  # under cross-validation, each fold's model, for the views that measure errors
+    threshold: float = 0.5  # in force on the board, for the views that give answers
 
     @property
     def spec(self) -> ModelSpec:
@@ -102,11 +103,24 @@ class InspectedModel:
         return clone(self.pipeline[0]).fit_transform(inputs, plan.y)
 
     @cached_property
+    def _resampled(self) -> tuple[Any, np.ndarray, np.ndarray]:
+        matrix, y, rows = self._encoded_training, self.trained.plan.y, self.trained.rows
+        if (step := self.pipeline.named_steps.get("rebalance")) is None:
+            return matrix, y, rows
+        matrix, y = (sampler := clone(step)).fit_resample(matrix, y)
+        if hasattr(sampler, "sample_indices_"):
+            return matrix, y, rows[sampler.sample_indices_]
+        return matrix, y, np.append(rows, np.full(len(y) - len(rows), -1))  # SMOTE puts its own rows last
+
+    @property
     def training(self) -> tuple[Any, np.ndarray]:
         """The matrix and classes that the classifier was fitted on, after any resampling."""
-        matrix, y = self._encoded_training, self.trained.plan.y
-        sampler = self.pipeline.named_steps.get("rebalance")
-        return (matrix, y) if sampler is None else clone(sampler).fit_resample(matrix, y)
+        return self._resampled[:2]
+
+    @property
+    def training_rows(self) -> np.ndarray:
+        """For each row of `training`, its row of the dataset; -1 for one that resampling made up."""
+        return self._resampled[2]
 
     @cached_property
     def training_sample(self) -> np.ndarray:
@@ -170,6 +184,11 @@ class InspectedModel:
         if isinstance(self.trained.model, CalibratedClassifierCV):
             return f"After calibration, the answer here: {said}."
         return f"The answer here: {said}."
+
+    @property
+    def likeliest(self) -> str:
+        """The class that is likeliest at the probe."""
+        return self.problem.dataset.shown_classes[int(self.probe_scores.argmax())]
 
     @cached_property
     def probe_scores(self) -> np.ndarray:

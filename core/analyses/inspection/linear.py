@@ -86,7 +86,19 @@ def weights(inspected: InspectedModel) -> Exhibit:
     spread[not_words] = dense(inspected.training[0][:, not_words]).std(axis=0)
     title = f"Pull towards '{positive}' (per SD{', or word' if any(f.word for f in features) else ''})"
     pulls = pulls_of_words(inspected, scaled) * spread
-    return Exhibit(tuple(text), chart=strongest(title, [f.name for f in features], pulls), table=table)
+    bars = strongest(title, [f.name for f in features], pulls)
+    return Exhibit((_strongest_pulls(bars, positive), *text), chart=bars, table=table)
+
+
+def _strongest_pulls(bars: Bars, positive: str) -> str:
+    """Says which column or word pulls most each way. The bars run from the lowest to the highest."""
+    ends = zip((bars.names[-1:], bars.names[:1]), (bars.values[-1:] > 0, bars.values[:1] < 0), strict=True)
+    towards, away = (names[0] if pulls.any() else "" for names, pulls in ends)
+    if towards and away:
+        return f"Towards '{positive}', {towards} pulls most; against it, {away}."
+    if towards or away:
+        return f"{'Towards' if towards else 'Against'} '{positive}', {towards or away} pulls most."
+    return f"Nothing pulls towards '{positive}' or against it."
 
 
 def _to_probability(inspected: InspectedModel, score: float) -> list[str]:
@@ -204,8 +216,9 @@ def units(inspected: InspectedModel) -> Exhibit:
     sizes = [len(first), *(len(layer) for layer in model.intercepts_)]
     count = sum(layer.size for layer in (*model.coefs_, *model.intercepts_))
     text = (
+        f"It blends the straight lines of {counted(len(bias), 'hidden unit')} into its boundary.",
         f"Its layers have {' → '.join(map(str, sizes))} units, with {count:,} weights and biases.",
         f"Each unit of the first hidden layer is a perceptron with a straight line of its own. The dotted lines are "
-        f"the {len(drawn)} that count most; the later layers blend them into the boundary.",
+        f"the {len(drawn)} that count most.",
     )
     return Exhibit(text, (Lines("Hidden units", tuple(paths), dash="dot"),))

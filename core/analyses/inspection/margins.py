@@ -43,7 +43,8 @@ def margins(inspected: InspectedModel) -> Exhibit:
         support = np.flatnonzero(side * _margin(inspected, matrix) <= 1 + 1e-3)
     text = [
         f"{len(support):,} of the {counted(len(y), 'training row')} are support vectors: they lie on the margin, "
-        "inside it or on the wrong side. The others could be removed without moving the boundary."
+        "inside it or on the wrong side.",
+        "The others could be removed without moving the boundary.",
     ]
     rings = Marks("Support vectors", inspected.places(matrix[thinned(support, MOST_DRAWN)]), size=12)
     if kernelled and not two:
@@ -103,7 +104,7 @@ def lift(inspected: InspectedModel) -> Exhibit:
             "separating plane, as height. The plane is flat. Only where it cuts the lifted sheet, seen from above, "
             "does the boundary curve."
         )
-    text = (meaning, f"Before any calibration or threshold, '{positive}' is predicted above the plane.")
+    text = (f"Before any calibration or threshold, '{positive}' is predicted above the plane.", meaning)
     return Exhibit(text, chart=chart, steps=TURNS)
 
 
@@ -120,9 +121,12 @@ def kernel(inspected: InspectedModel) -> Exhibit:
         "rbf": f"exp(−{amount(gamma)} ‖x − z‖²)",
         "sigmoid": f"tanh({amount(gamma)} x·z + {amount(model.coef0)})",
     }[model.kernel]
+    closest = model.support_[order]
     text = [
+        f"Of its {counted(len(alike), 'support vector')}, the one most like this point is a row of "
+        f"'{inspected.classes[y[closest[0]]]}'.",
         f"The kernel is {formula}{'' if inspected.spec['scale'] == 'none' else ', on the scaled columns'}. "
-        f"Between this point and the support vector most like it, it is {amount(alike[order[0]])}."
+        f"Between this point and the support vector most like it, it is {amount(alike[order[0]])}.",
     ]
     if model.kernel == "rbf":
         text.append(f"As γ = 1/(2σ²), each support vector is a bell with σ = {amount((2 * gamma) ** -0.5)}.")
@@ -133,9 +137,9 @@ def kernel(inspected: InspectedModel) -> Exhibit:
             f"and ({listing(map(amount, z))}). Their dot product is {amount(x @ z)}."
         )
     text.append("The margin is a weighted sum of these likenesses, so the lift itself is never computed.")
-    table = pd.DataFrame({"Support vector's class": [inspected.classes[code] for code in y[model.support_][order]]})
+    table = pd.DataFrame({"Support vector's class": [inspected.classes[code] for code in y[closest]]})
     table["Kernel"] = [number(value) for value in alike[order]]
     levels = np.unique(np.quantile(alike, [0.5, 0.8, 0.95]))
     contours = inspected.level_lines(lambda rows: _kernel(inspected, here[None], rows)[0], *levels)
     overlays = (Lines("Equally alike", contours, dash="dot"), Marks("Most alike", inspected.places(vectors[order])))
-    return Exhibit(tuple(text), overlays, table=table)
+    return Exhibit(tuple(text), overlays, table=table, rows=inspected.training_rows[closest])

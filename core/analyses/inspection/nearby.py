@@ -50,7 +50,7 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
         }
     )
     if inspected.picture is None:
-        return Exhibit(tuple(text), table=table)
+        return Exhibit(tuple(text), table=table, rows=inspected.training_rows[listed])
     if inspected.plane:
         values = pd.DataFrame(inspected.values(matrix[listed]), columns=inspected.plane.titles)
         table = pd.concat([table, values.map(amount)], axis=1)
@@ -61,4 +61,4 @@ def neighbours(inspected: InspectedModel) -> Exhibit:
     overlays: list[Lines | Marks] = [Lines("", spokes, dash="dot"), Marks("Neighbours", places[:k])]
     if len(spare):
         overlays.append(Marks("Tied, left out", places[k:], symbol="square-open", size=17))
-    return Exhibit(tuple(text), tuple(overlays), table=table)
+    return Exhibit(tuple(text), tuple(overlays), table=table, rows=inspected.training_rows[listed])

@@ -3,15 +3,24 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...evaluation.intervals import Estimate
 from ...runtime.jobs import Job
+from ...wording import amount
 from ..odds import words
-from ..odds.ratios import OddsRatio, OddsRatios, start_odds_ratios
+from ..odds.ratios import LARGEST, SEPARATED, SEPARATING, OddsRatio, OddsRatios, start_odds_ratios
 from .exhibit import Exhibit, Forest
 
-MOST_DRAWN = 24
+MOST_DRAWN = 24  # in print
+MOST_ON_SCREEN, MOST_NAMED = 10, 3
 MEANING = "Above 1, a column raises the odds when the others stay the same. That does not show that it is a cause."
+RANKING = (
+    "The chart ranks the terms by the end of their interval that is nearer to 1. It takes each number over a typical "
+    "step, about the width of its middle half; the table takes it per unit."
+)
 
 
 def start_exhibit(comparison: Comparison, model: ModelRun) -> Job[Exhibit]:
@@ -22,18 +31,59 @@ def start_exhibit(comparison: Comparison, model: ModelRun) -> Job[Exhibit]:
 
 
 def _exhibit(found: OddsRatios, label: str, shown: str) -> Exhibit:
-    if not (forest := forest_of(found, label, shown)):
-        return Exhibit(found.cautions or (MEANING,), table=words.table(found) if found.ratios else None)
-    return Exhibit((MEANING,), chart=forest, table=words.table(found), footnotes=(*found.cautions, *found.method))
+    table = words.table(found) if found.ratios else None
+    of_class = [each for each in found.ratios if each.label == label]
+    if not (known := [each for each in of_class if each.estimate.interval]):
+        none = f"No column has an odds ratio for '{shown}'."
+        return Exhibit((none, *found.cautions) if of_class else found.cautions or (none,), table=table)
+    ranked = sorted(known, key=lambda each: (_least_effect(each), _clearness(each)), reverse=True)
+    drawn = [_per_step(each) for each in ranked[:MOST_ON_SCREEN]]
+    title = f"Odds ratio for '{shown}'" + f": the {len(drawn)} strongest of {len(known):,}" * (len(drawn) < len(known))
+    forest = Forest(title, tuple(map(_name, drawn)), tuple(each.estimate for each in drawn))
+    separated = any(each.estimate.reason in (SEPARATING, SEPARATED) for each in of_class)
+    text = (_answer(ranked, shown, separated), MEANING, *found.cautions)
+    return Exhibit(text, chart=forest, table=table, footnotes=(RANKING, *found.method))
+
+
+def _answer(ranked: list[OddsRatio], shown: str, separated: bool) -> str:
+    """Names the columns that move the odds most. Those that separate the classes have no ratio to be ranked by."""
+    columns = list(dict.fromkeys(each.term.column for each in ranked if _least_effect(each) > 0))[:MOST_NAMED]
+    if columns:
+        names = " and ".join(filter(None, [", ".join(columns[:-1]), columns[-1]]))
+        said = f"the odds of '{shown}' move most with {names}."
+    else:
+        said = f"no column clearly moves the odds of '{shown}'."
+    return f"Apart from those that separate the classes, {said}" if separated else said[0].upper() + said[1:]
+
+
+def _least_effect(ratio: OddsRatio) -> float:
+    """The smallest change in the log-odds, over a typical step, that the interval allows; 0 if it includes none."""
+    assert ratio.estimate.interval is not None
+    low, high = map(math.log, ratio.estimate.interval)
+    return max(low, -high, 0) * ratio.step
+
+
+def _per_step(ratio: OddsRatio) -> OddsRatio:
+    """The ratio over a typical step of its column, so that columns in any units can share an axis."""
+    if ratio.step == 1:
+        return ratio
+    assert ratio.estimate.value is not None and ratio.estimate.interval is not None
+    logs = ratio.step * np.log([ratio.estimate.value, *ratio.estimate.interval])
+    contrast = f"per {amount(ratio.step)}{' days' if ratio.contrast == 'per day' else ''}"
+    return replace(ratio, estimate=Estimate.of(*np.exp(logs.clip(-LARGEST, LARGEST))), contrast=contrast)
+
+
+def _name(ratio: OddsRatio) -> str:
+    return f"{ratio.term.column}: {ratio.contrast}"
 
 
 def forest_of(found: OddsRatios, label: str, shown: str) -> Forest | None:
-    """The chart of one class's odds ratios, or of the clearest if they are many; None if none could be estimated."""
+    """The printed chart of one class's odds ratios, or of the clearest of many; None if none could be estimated."""
     known = [each for each in found.ratios if each.label == label and each.estimate.interval]
     clearest = sorted(known, key=_clearness, reverse=True)[:MOST_DRAWN]
     if not (drawn := [each for each in known if each in clearest]):
         return None
-    names = tuple(f"{each.term.column}: {each.contrast}" for each in drawn)
+    names = tuple(map(_name, drawn))
     forest = Forest(f"Odds ratio for '{shown}'", names, tuple(each.estimate for each in drawn))
     if len(drawn) < len(known):
         return replace(forest, title=f"{forest.title}: the {len(drawn)} clearest of {len(known):,}")

@@ -3,6 +3,10 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
 
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
@@ -16,8 +20,9 @@ from ...problems.sizing import suited
 from ...regions.picture import Picture
 from ...runtime.jobs import Job, JobCache
 from ...runtime.tasks import Priority
+from ..explaining.listing import with_cells
 from ..odds import ratios
-from . import bayes, ensembles, linear, margins, nearby, odds, trees
+from . import bayes, ensembles, linear, margins, nearby, odds, tree_diagram, trees
 from .exhibit import Exhibit
 from .inspected import InspectedModel, Probe
 
@@ -32,6 +37,14 @@ class View:
     step: str = ""  # what its step control counts
     needs_picture: bool = False
     judged: bool = False  # it gives errors on rows that the model did not see
+    decides: bool = False  # it gives answers, which follow the threshold and the costs
+
+
+def _plain_answer(inspected: InspectedModel) -> Exhibit:
+    """The view of a model that declares no other."""
+    return Exhibit(
+        (f"The likeliest class at this point is '{inspected.likeliest}'.", inspected.spec.classifier.summary)
+    )
 
 
 VIEWS = {
@@ -46,8 +59,8 @@ VIEWS = {
     "ellipses": View("Ellipses", bayes.ellipses),
     "factors": View("Factors", bayes.factors, probed=True),
     "telling": View("Most telling", bayes.telling),
-    "diagram": View("Diagram", trees.diagram, probed=True),
-    "rules": View("Rules", trees.rules),
+    "diagram": View("Diagram", tree_diagram.diagram, probed=True, decides=True),
+    "rules": View("Rules", trees.rules, decides=True),
     "pruning": View("Pruning", trees.pruning, step="Cut", judged=True),
     "resamples": View("Resamples", trees.resamples, step="Resample"),
     "members": View("Members", ensembles.members, step="Member", judged=True),
@@ -55,7 +68,7 @@ VIEWS = {
     "rounds": View("Rounds", ensembles.rounds, step="Round", judged=True),
     "votes": View("Votes", ensembles.votes, probed=True),
     "parts": View("Sub-models", ensembles.parts, probed=True, step="Picture"),
-    "answer": View("Answer", lambda inspected: Exhibit((inspected.spec.classifier.summary,)), probed=True),
+    "answer": View("Answer", _plain_answer, probed=True),
 }
 
 
@@ -81,20 +94,53 @@ def inspect(
     step = step if VIEWS[view].step else 0
     plot_data, scorer = comparison.pictures.plot_data, comparison.scorer
     key = model.fit.key.then(view, plot_data.key, comparison.pictures.question, scorer.positive_index, probe, step)
+    threshold: float | Job[float] = 0.5
+    if VIEWS[view].decides:
+        key = key.then(scorer.decision, model.choice and model.choice.key)
+        threshold = _threshold(comparison, model)
     folds = []
     if VIEWS[view].judged and comparison.problem.split.mode == "cv" and model.spec:
         folds = start_folds(comparison.problem, model.spec, job_cache, priority=Priority.NOW)
-    arguments = (view, plot_data.problem, comparison.pictures.layout, scorer, model.fit, probe, step, *folds)
-    return job_cache.job(key, _exhibit, *arguments, fits=1 + len(folds))
+    arguments = (view, plot_data.problem, comparison.pictures.layout, scorer, model.fit, probe, step, threshold)
+    job = job_cache.job(key, _exhibit, *arguments, *folds, fits=1 + len(folds))
+    return job.then(key.then("named"), partial(_with_rows_named, comparison))
+
+
+def _threshold(comparison: Comparison, model: ModelRun) -> float | Job[float]:
+    """The model's threshold; or a job for it, where a rule may still be picking it."""
+    if model.choice is None:
+        return comparison.threshold_of(model)
+    return model.choice.then(model.choice.key.then("threshold"), lambda choice: choice.threshold)
+
+
+def _with_rows_named(comparison: Comparison, exhibit: Exhibit) -> Exhibit:
+    """Puts each listed row's number and ids before its line of the table."""
+    if exhibit.table is None or exhibit.rows is None:
+        return exhibit
+    positions = comparison.problem.dataset.features.index[exhibit.rows.clip(0)]
+    names = with_cells(comparison, positions.unique(), {}, only_ids=True).loc[positions].reset_index(drop=True)
+    names = names.astype("str").fillna("").mask(np.tile(exhibit.rows[:, None] < 0, names.shape[1]), "made up")
+    names = names.set_axis(["Row", *names.columns[1:]], axis=1)
+    return replace(exhibit, table=pd.concat([names, exhibit.table], axis=1))
 
 
 def _exhibit(
-    view: str, problem: Problem, picture: Picture | None, scorer: Scorer, fit: Fit, probe: Probe, step: int, *folds: Fit
+    view: str,
+    problem: Problem,
+    picture: Picture | None,
+    scorer: Scorer,
+    fit: Fit,
+    probe: Probe,
+    step: int,
+    threshold: float,
+    *folds: Fit,
 ) -> Exhibit:
     make = VIEWS[view].make
     assert make is not None
     of_folds = tuple(fold.trained for fold in folds)
-    inspected = InspectedModel(problem, picture, scorer, trained=fit.trained, probe=probe, step=step, folds=of_folds)
+    inspected = InspectedModel(
+        problem, picture, scorer, trained=fit.trained, probe=probe, step=step, folds=of_folds, threshold=threshold
+    )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         exhibit = make(inspected)
     if not VIEWS[view].probed:

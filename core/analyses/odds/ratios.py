@@ -27,6 +27,11 @@ LARGEST = 690  # the logarithm of about the largest number that can be stored
 MOST_NAMED = 6
 FITS = 3  # whose time one regression is allowed
 
+# Why a term can have no odds ratio.
+CONSTANT, COLLINEAR = "It does not vary.", "It is collinear with other terms."
+SEPARATING, SEPARATED = "It separates the classes.", "The classes are separated."
+TOO_LARGE = "It is too large to write. Give the column a smaller unit."
+
 
 @dataclass(frozen=True)
 class OddsRatio:
@@ -36,6 +41,7 @@ class OddsRatio:
     term: Term
     estimate: Estimate
     contrast: str  # what it compares, as in "per unit" or "2 against 1"
+    step: float  # a round, typical change in a number, over which columns can be compared; 1 for a level or a flag
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,8 @@ def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders,
         weights, constant = weights_of(values, truth, groups), np.ptp(values, axis=0) == 0
         for at, term in enumerate(terms):
             contrast = _contrast(term, values[:, at], is_date=term.column in dates)
-            ratios.append(OddsRatio(dataset.classes[code], term, _estimate(weights, at, constant[at]), contrast))
+            estimate, step = _estimate(weights, at, constant[at]), _step(values[:, at])
+            ratios.append(OddsRatio(dataset.classes[code], term, estimate, contrast=contrast, step=step))
         about = f"For '{shown}': " if codes[1:] else ""
         cautions += [*_about_terms(terms, weights, constant), *(about + s for s in _about_rows(terms, weights, truth))]
     method = list(_method(problem, rows, codes, levels={ratio.term.level for ratio in ratios}))
@@ -96,6 +103,16 @@ def _contrast(term: Term, values: np.ndarray, is_date: bool) -> str:
     if term.level is not None:
         return f"{term.level} against {term.reference}"
     return "per day" if is_date else "1 against 0" if np.isin(values, (0, 1)).all() else "per unit"
+
+
+def _step(values: np.ndarray) -> float:
+    """The round number nearest to the width of the values' middle half, or to their spread if most are the same."""
+    width = float(np.ptp(np.quantile(values, [0.25, 0.75])) or values.std())
+    if not width or np.isin(values, (0, 1)).all():
+        return 1.0
+    rounds = 10.0 ** np.floor(np.log10(width)) * np.array([1, 2, 5, 10])
+    step = float(rounds[np.abs(np.log(rounds / width)).argmin()])
+    return max(step, 1.0) if (values == values.round()).all() else step
 
 
 def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
@@ -115,13 +132,13 @@ def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
 def _estimate(weights: Weights, at: int, constant: bool) -> Estimate:
     """One term's odds ratio with its 95% interval, or the reason why it has none."""
     if weights.collinear[at]:
-        return Estimate(None, reason="It does not vary." if constant else "It is collinear with other terms.")
+        return Estimate(None, reason=CONSTANT if constant else COLLINEAR)
     if weights.separated[at]:
         alone = weights.separating[at]
-        return Estimate(None, reason="It separates the classes." if alone else "The classes are separated.")
+        return Estimate(None, reason=SEPARATING if alone else SEPARATED)
     logs = weights.values[at] + np.array([0, -Z, Z]) * weights.errors[at]
     if np.abs(logs).max() > LARGEST:
-        return Estimate(None, reason="It is too large to write. Give the column a smaller unit.")
+        return Estimate(None, reason=TOO_LARGE)
     return Estimate.of(*np.exp(logs))
 
 

@@ -5,16 +5,23 @@ from typing import Any
 import pandas as pd
 
 from ...evaluation.intervals import Estimate
-from .ratios import OddsRatios
+from .ratios import COLLINEAR, CONSTANT, SEPARATED, SEPARATING, TOO_LARGE, OddsRatios
 
 HEADING = "Odds ratio (95% interval)"
 FEWEST_DIGITS, MOST_DIGITS = 3, 10
+_IN_A_CELL = {
+    CONSTANT: "constant",
+    COLLINEAR: "collinear",
+    SEPARATING: "separation",
+    SEPARATED: "separation",
+    TOO_LARGE: "unit too large",
+}
 
 
 def ratio_text(estimate: Estimate) -> str:
     """An odds ratio with its interval, in enough digits to tell the ends from each other and from 1; or why not."""
     if estimate.value is None or estimate.interval is None:
-        return f"None. {estimate.reason}"
+        return f"none ({_IN_A_CELL[estimate.reason]})"
     for digits in range(FEWEST_DIGITS, MOST_DIGITS + 1):
         value, low, high = (f"{each:#.{digits}g}".removesuffix(".") for each in (estimate.value, *estimate.interval))
         if len({float(value), float(low), float(high)}) == 3 and 1 not in (float(low), float(high)):

@@ -1,10 +1,13 @@
 """One view of one model: its picture, its words and its chart, with the controls for a point and a step."""
 
+from collections.abc import Callable
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from boundarylab.core.analyses.inspection.exhibit import Exhibit, Forest
+from boundarylab.core.analyses.inspection.exhibit import Exhibit
 from boundarylab.core.analyses.inspection.inspected import Probe
 from boundarylab.core.analyses.inspection.probes import (
     marked,
@@ -25,13 +28,21 @@ from ..shared import display, state
 from ..shared.fields import field, one_of
 from ..shared.text import plain
 
+DrawPicture = Callable[[int], None]  # given its height
+
+HEIGHT, LESSON_HEIGHT, CHART_WIDTH = 460, 420, 760
+MOST_OPEN_ROWS = 15
 STEP_SECONDS = 0.7
 MOST_WRAPPED_ROWS = 250  # st.table wraps long names, which st.dataframe cuts off, but it draws every row at once
 PATCHED = "This row's answer differs from those around it, so the patch under the ★ shows its own."
 
 
-def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 535, working: bool = True) -> None:
-    """Without its `working`, only the picture shows, since the words could give a lesson's answer away."""
+def show_view(comparison: Comparison, model: ModelRun, name: str, lesson: bool = False, working: bool = True) -> None:
+    """Shows one view of a model: its answer, its picture, and then the evidence.
+
+    A `lesson` has all of that side by side, since its text argues from it. Without its `working`, only the picture
+    shows, since the words could give the lesson's answer away.
+    """
     if (fit := display.result("inspected fit", model.fit)) is None:
         return
     view, choices = VIEWS[name], state.work().choices
@@ -42,6 +53,7 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
 
     @st.fragment(run_every=STEP_SECONDS if choices["playing"] else None)
     def live() -> None:
+        answer = st.container()
         top = st.container(horizontal=True, vertical_alignment="center")
         controls = top.container(horizontal=True, vertical_alignment="center")  # the spinner follows, so they stay put
         probe = choices["probe"] if view.probed else None
@@ -58,14 +70,14 @@ def show_view(comparison: Comparison, model: ModelRun, name: str, height: int = 
                 _stepper(view.step, job.result().steps)
             if view.probed:
                 _probe_fields(comparison)
-        if view.make is None and working:
-            _ratios(comparison, job.result())
-            return
-        with _picture(seen, model, job.result(), probe=probe, height=height):
-            if working:
-                _working(comparison, job.result())
-            else:
-                st.caption("Make your guess, and the working appears here.")
+        exhibit = job.result()
+        picture = partial(_picture, seen, model, exhibit, probe) if seen.pictures.layout and view.make else None
+        if lesson:
+            _in_a_lesson(comparison, exhibit, picture, working=working)
+        else:
+            with answer:
+                display.answer(exhibit.text[0])
+            _on_the_page(comparison, exhibit, picture, probed=view.probed)
         if choices["playing"]:
             if choices["step"] + 1 < job.result().steps:
                 choices["step"] += 1 + choices["step"] // 20  # a long run speeds up
@@ -100,8 +112,6 @@ def _stepper(label: str, steps: int) -> None:
 def _probe_fields(comparison: Comparison) -> None:
     choices, plane = state.work().choices, comparison.pictures.plot_data.plane
     if plane is None or plane.banded:
-        if comparison.pictures.layout:
-            st.caption("Click a point to move the ★.", width="content")
         if isinstance(row := choices["probe"], int):
             rows = row_options(comparison, row)
             one_of(
@@ -111,6 +121,7 @@ def _probe_fields(comparison: Comparison) -> None:
                 value=row,
                 moved=lambda row: choices.update(probe=row),
                 key="probe-row",
+                help="You can also click a point in the picture." if comparison.pictures.layout else None,
             )
         return
 
@@ -129,27 +140,73 @@ def _clicked() -> None:
         state.work().choices["probe"] = point.get("customdata", (float(point["x"]), float(point["y"])))
 
 
-def _picture(
-    comparison: Comparison, model: ModelRun, exhibit: Exhibit, probe: Probe | None, height: int
-) -> DeltaGenerator:
+def _picture(comparison: Comparison, model: ModelRun, exhibit: Exhibit, probe: Probe | None, height: int) -> None:
+    """Draws the rows and the regions, with whatever the view marks on them."""
+    assert comparison.pictures.layout is not None
+    surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
+    if display.failures([surface]):
+        return
+    shown = regions = exhibit.surface or surface.result()
+    if probe is not None and exhibit.probe_scores is not None:
+        shown = true_at_probe(comparison, regions, probe, scores=exhibit.probe_scores, threshold=threshold)
+    overlays = [*exhibit.overlays, *marked(comparison.pictures.layout.result(), probe)]
+    figure = regions_figure(comparison, shown, threshold, overlays=overlays, clickable=probe is not None)
+    clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
+    display.chart(figure.update_layout(height=height), "plane", **clicks)
+    caption = comparison.caption() if exhibit.surface else comparison.caption(model)
+    display.sentences([caption, "" if shown is regions else PATCHED], quiet=True)
+
+
+def _beside(picture: DrawPicture | None, exhibit: Exhibit, height: int) -> DeltaGenerator:
     """Draws the picture if there is one, and gives the room that is left."""
-    if comparison.pictures.layout is None:
+    if picture is None:
         return st.container()
-    left, words = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
+    left, right = st.container().columns([2, 3] if exhibit.wordy else [5, 4], gap="medium")
     with left:
-        surface, threshold = comparison.pictures.surface(model), comparison.threshold_of(model)
-        if display.failures([surface]):
-            return words
-        shown = regions = exhibit.surface or surface.result()
-        if probe is not None and exhibit.probe_scores is not None:
-            shown = true_at_probe(comparison, regions, probe, scores=exhibit.probe_scores, threshold=threshold)
-        overlays = [*exhibit.overlays, *marked(comparison.pictures.layout.result(), probe)]
-        figure = regions_figure(comparison, shown, threshold, overlays=overlays, clickable=probe is not None)
-        clicks = {} if probe is None else {"on_select": _clicked, "selection_mode": "points"}
-        display.chart(figure.update_layout(height=height), "plane", **clicks)
-        caption = comparison.caption() if exhibit.surface else comparison.caption(model)
-        display.sentences([caption, "" if shown is regions else PATCHED], quiet=True)
-    return words
+        picture(height)
+    return right
+
+
+def _in_a_lesson(comparison: Comparison, exhibit: Exhibit, picture: DrawPicture | None, working: bool) -> None:
+    with _beside(picture, exhibit, LESSON_HEIGHT):
+        if not working:
+            st.caption("Make your guess, and the working appears here.")
+            return
+        display.sentences(exhibit.text, apart=True)
+        _chart(comparison, exhibit)
+        _evidence(exhibit)
+
+
+def _on_the_page(comparison: Comparison, exhibit: Exhibit, picture: DrawPicture | None, probed: bool) -> None:
+    """A view with a chart of its own leaves a table's map to a fold, unless it marks something there."""
+    has_chart = bool(exhibit.chart or exhibit.listing)
+    aside = has_chart and not exhibit.marks_picture and comparison.pictures.plot_data.kind == "map"
+    long_table = exhibit.table is not None and (has_chart or len(exhibit.table) > MOST_OPEN_ROWS)
+    with _beside(None if aside else picture, exhibit, HEIGHT):
+        _chart(comparison, exhibit)
+        if not long_table:
+            _evidence(exhibit)
+        display.sentences(exhibit.text[1:], apart=True)
+    if long_table:
+        with st.expander("The full table"):
+            _evidence(exhibit)
+    if aside and picture and probed:
+        with st.expander("This point on the map"):
+            picture(HEIGHT)
+
+
+def _chart(comparison: Comparison, exhibit: Exhibit) -> None:
+    if exhibit.chart:
+        with st.container(width=CHART_WIDTH):
+            display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
+    if exhibit.listing:
+        st.code(exhibit.listing, language=None, height="content" if exhibit.listing.count("\n") < 20 else HEIGHT)
+
+
+def _evidence(exhibit: Exhibit) -> None:
+    if exhibit.table is not None:
+        _table(exhibit.table)
+    display.sentences(exhibit.footnotes, quiet=True, apart=True)
 
 
 def _table(table: pd.DataFrame) -> None:
@@ -159,28 +216,4 @@ def _table(table: pd.DataFrame) -> None:
         display.table(table.set_axis(table.columns + padding, axis=1))
         return
     escaped = table.map(plain).set_axis(table.columns.map(plain) + padding, axis=1)
-    st.table(escaped, hide_index=True, border="horizontal", height="content" if len(table) <= 15 else 480)
-
-
-def _ratios(comparison: Comparison, exhibit: Exhibit) -> None:
-    """Odds ratios are no part of the picture, so their chart takes its place."""
-    display.sentences(exhibit.text, apart=True)
-    beside = st.container()
-    if isinstance(exhibit.chart, Forest):
-        left, beside = beside.columns(2, gap="medium")
-        with left:
-            display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
-    with beside:
-        if exhibit.table is not None:
-            _table(exhibit.table)
-        display.sentences(exhibit.footnotes, quiet=True, apart=True)
-
-
-def _working(comparison: Comparison, exhibit: Exhibit) -> None:
-    display.sentences(exhibit.text, apart=True)
-    if exhibit.chart:
-        display.chart(exhibit_figure(comparison, exhibit.chart), "exhibit")
-    if exhibit.table is not None:
-        _table(exhibit.table)
-    if exhibit.listing:
-        st.code(exhibit.listing, language=None, height="content" if exhibit.listing.count("\n") < 20 else 520)
+    st.table(escaped, hide_index=True, border="horizontal")

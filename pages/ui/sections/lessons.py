@@ -183,7 +183,7 @@ def _panel(lesson: Lesson, panel: Panel, guessed: bool) -> None:
         model = next(model_run for model_run in comparison.models if model_run.slot == panel.slot)
         offered = views_of(comparison, comparison.experiment.entry(model.slot).spec)
         view = panel.view if panel.view in offered else offered[0]
-        show_view(comparison, model, view, height=420, working=guessed or not comparison.pictures.layout)
+        show_view(comparison, model, view, lesson=True, working=guessed or not comparison.pictures.layout)
 
 
 def gallery() -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from boundarylab.core.analyses.explaining.listing import selected_rows
+from boundarylab.core.analyses.explaining.listing import headings, selected_rows
 from boundarylab.core.export.spreadsheet import to_csv
 from boundarylab.core.workspace import focusing
 
@@ -28,7 +28,8 @@ def listed(rows: pd.DataFrame, name: str) -> None:
     shown, own = rows.iloc[:MOST_ROWS, :MOST_COLUMNS], state.work() is state.own()
     key = f"{name}-{st.session_state.get('rows-picked', 0)}"
     clicks = {"on_select": "rerun", "selection_mode": "single-cell"} if own else {}
-    event = st.dataframe(shown, key=key, hide_index=True, placeholder="", **clicks)  # type: ignore[call-overload]
+    look = {"hide_index": True, "placeholder": "", "column_config": headings(state.work().comparison)}
+    event = st.dataframe(shown, key=key, **look, **clicks)  # type: ignore[call-overload]
     notes = ["Click a row to explain it."] if own else []
     if shown.shape != rows.shape:
         notes.append(f"At most {MOST_ROWS:,} rows and {MOST_COLUMNS} columns are listed; the download has all.")

@@ -225,8 +225,8 @@ def test_rules_name_the_levels_that_rare_ones_are_pooled_with(textbook, look):
     frame = pd.DataFrame({"where": levels, "y": ["yes" if "stall" in s or s == "shop 07" else "no" for s in levels]})
     lines = look(textbook(frame, "id3"), "rules").listing.splitlines()
     assert [line for line in lines if "→ y: yes" in line] == [
-        "where: (rare) → y: yes  (8 yes)",
-        "where: shop 07 → y: yes  (6 yes)",
+        "where: (rare) → y: yes  (8 'y: yes')",
+        "where: shop 07 → y: yes  (6 'y: yes')",
     ]
 
 
@@ -235,8 +235,8 @@ def test_rules_name_the_levels_that_are_too_many_to_tell_apart(textbook, look):
     frame = pd.DataFrame({"where": levels, "y": ["yes" if "stall" in s or s == "shop 07" else "no" for s in levels]})
     lines = look(textbook(frame, "id3", task=TargetSpec(keep=("where",))), "rules").listing.splitlines()
     assert [line for line in lines if "→ y: yes" in line] == [
-        "where: shop 07 → y: yes  (6 yes)",
-        "where: (other) → y: yes  (10 yes)",
+        "where: shop 07 → y: yes  (6 'y: yes')",
+        "where: (other) → y: yes  (10 'y: yes')",
     ]
 
 

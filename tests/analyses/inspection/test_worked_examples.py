@@ -114,13 +114,13 @@ def test_id3_grows_quinlans_tennis_tree(textbook, look):
         exhibit
     )
     assert exhibit.listing.splitlines() == [
-        "outlook: overcast → play: yes  (4 yes)",
+        "outlook: overcast → play: yes  (4 'play: yes')",
         "outlook: rain",
-        "│  wind: strong → play: no  (2 no)",
-        "│  wind: weak → play: yes  (3 yes)",
+        "│  wind: strong → play: no  (2 'play: no')",
+        "│  wind: weak → play: yes  (3 'play: yes')",
         "outlook: sunny",
-        "│  humidity: high → play: no  (3 no)",
-        "│  humidity: normal → play: yes  (2 yes)",
+        "│  humidity: high → play: no  (3 'play: no')",
+        "│  humidity: normal → play: yes  (2 'play: yes')",
     ]
 
 
