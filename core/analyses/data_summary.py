@@ -20,10 +20,10 @@ def dataset_facts(comparison: Comparison) -> list[str]:
     """Sentences on the dataset's size, classes and split, followed by the notes on how it was made."""
     problem = comparison.prepared.problem
     dataset, split = problem.dataset, problem.split
-    counts = dataset.told_counts
+    counts = dataset.shown_counts
     classes = listing(f"{label} ({count:,})" for label, count in zip(dataset.classes, counts, strict=True))
     of, rows = f" of '{dataset.target}'" if dataset.class_heading else "", counted(len(dataset.y), "row")
-    classes = f"Classes{of}{'' if dataset.untold is None else ', without the sealed rows'}: {classes}"
+    classes = f"Classes{of}{'' if dataset.uncounted_rows is None else ', without the sealed rows'}: {classes}"
     fit = "No model is fitted, and " if split.mode == "given" else f"{len(split.train):,} rows are for training; "
     sealed = f"; {len(split.test):,} are held back for the test" if len(split.test) else ""
     if comparison.prepared.table.shaping.filters_by_class:

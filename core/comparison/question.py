@@ -81,8 +81,8 @@ def question_in_folds(prepared: Prepared, problem: Problem, scorer: Scorer) -> Q
 def _target(prepared: Prepared, scorer: Scorer) -> list[Phrase]:
     """The phrases that name what is predicted, with the number of rows and any share of positives."""
     dataset = prepared.problem.dataset
-    rows, target, told = counted(len(dataset.y), "row"), Phrase(dataset.target, "target"), dataset.told_counts
-    about = "" if dataset.untold is None else "about "  # the share then leaves the sealed rows out
+    rows, target, told = counted(len(dataset.y), "row"), Phrase(dataset.target, "target"), dataset.shown_counts
+    about = "" if dataset.uncounted_rows is None else "about "  # the share then leaves the sealed rows out
     if prepared.table.shaping.filters_by_class:
         rows, about = counted(int(told.sum()), "unsealed row"), ""
     if filters := prepared.table.shaping.filters:

@@ -81,7 +81,7 @@ class Dataset:
     score_classes: tuple[tuple[str, int], ...] = ()  # those that are named for a class, each with its code
     turned: tuple[str, ...] = ()  # those that the user has turned round
     named: tuple[str, ...] = ()  # the classes whose names the user gave
-    untold: np.ndarray | None = None  # the table's sealed rows, where steps could single one out in a count of classes
+    uncounted_rows: np.ndarray | None = None  # the sealed rows, where steps could single one out in a class's count
     possible_codes: tuple[str, ...] = ()  # the table's columns of numbers that may only name categories
 
     @property
@@ -125,18 +125,20 @@ class Dataset:
         return np.bincount(self.y, minlength=len(self.classes))
 
     @property  # caching it would alter the dataset while another thread pickles it for a worker
-    def told(self) -> np.ndarray:
-        """Marks the rows whose classes may be counted for the user: all of them, but for any that are `untold`."""
-        return np.ones(len(self.y), bool) if self.untold is None else ~self.features.index.isin(self.untold)
+    def countable(self) -> np.ndarray:
+        """Marks the rows whose classes may be counted for the user: all but any `uncounted_rows`."""
+        if self.uncounted_rows is None:
+            return np.ones(len(self.y), bool)
+        return ~self.features.index.isin(self.uncounted_rows)
 
     @property
-    def told_counts(self) -> np.ndarray:
+    def shown_counts(self) -> np.ndarray:
         """The number of rows in each class, as the user may be told it."""
-        return np.bincount(self.y[self.told], minlength=len(self.classes))
+        return np.bincount(self.y[self.countable], minlength=len(self.classes))
 
-    def told_size(self, code: int) -> str:
+    def shown_size(self, code: int) -> str:
         """The size of a class as the user may be told it, such as '2 rows' or '2 unsealed rows'."""
-        return counted(int(self.told_counts[code]), "row" if self.untold is None else "unsealed row")
+        return counted(int(self.shown_counts[code]), "row" if self.uncounted_rows is None else "unsealed row")
 
     @property
     def strata(self) -> np.ndarray:
@@ -158,7 +160,7 @@ class Dataset:
         """
         if self.fixed_positive is not None:
             return self.fixed_positive
-        counts = np.bincount(self.y[rows][self.told[rows]], minlength=len(self.classes))
+        counts = np.bincount(self.y[rows][self.countable[rows]], minlength=len(self.classes))
         if len(counts) == 2 and not np.bincount(self.y, minlength=2).all():
             return 1  # only a fitted model knows the other class, so the rows say nothing of which is rare
         if len(counts) > 2 and counts.max() >= FEWEST_TO_SPLIT:
@@ -167,7 +169,7 @@ class Dataset:
 
     def class_to_draw(self) -> int:
         """The class whose curves are drawn among many: the event, or else the rarest that has rows enough for them."""
-        enough = np.where((counts := self.told_counts) >= FEWEST_TO_DRAW, counts, np.inf)
+        enough = np.where((counts := self.shown_counts) >= FEWEST_TO_DRAW, counts, np.inf)
         if self.fixed_positive is not None or np.isinf(enough).all():
             return self.default_positive()
         return int(np.flatnonzero(enough == enough.min())[-1])

@@ -17,7 +17,7 @@ from .edition_2 import leaking as edition_2_leaking
 from .grouping import find_structure, followed_groupings, grouped_rows, sealed_by_seed
 from .leaking import Search, without, without_leaks
 from .parts import TEST, UNUSED, VALIDATION, dataset_parts, make_split
-from .roles import make_dataset, many_levels, target_of, with_untold
+from .roles import make_dataset, many_levels, target_of, with_rows_uncounted
 from .scores import with_score_classes
 from .sealing import basis_of, check_unsealed
 from .shaping import counted_outside
@@ -113,7 +113,7 @@ def check_and_split(
         checks.append(findings.as_last_resort(check) if check.grouping in needed else check)
     if task.pool_levels and (pooled := many_levels(table, dataset.columns.categories)):
         checks.append(findings.of_pooled_levels(pooled))
-    dataset = _with_unused_told(dataset, int((parts == UNUSED).sum()))
+    dataset = _with_unused_rows_noted(dataset, int((parts == UNUSED).sum()))
 
     if with_test_file:
         table = with_test_file(dataset)
@@ -135,19 +135,19 @@ def check_and_split(
     hidden = np.asarray(dataset.features.index[split.test] if sealed_in_table is None else sealed_in_table)
     table = counted_outside(table, hidden, dataset.targets)
     if len(hidden) and table.shaping.sways_classes(dataset.targets):
-        dataset = with_untold(dataset, hidden)
+        dataset = with_rows_uncounted(dataset, hidden)
     if basis.is_filtered and how.test > 0 and sealed is not None and not sealed.any():
-        dataset = _with_lost_test_told(dataset, table)
+        dataset = _with_empty_test_warning(dataset, table)
     return Checked(table, dataset, split, checks=tuple(checks), shifts=shifts, sealed=hidden)
 
 
-def _with_unused_told(dataset: Dataset, unused: int) -> Dataset:
+def _with_unused_rows_noted(dataset: Dataset, unused: int) -> Dataset:
     """The dataset with a note of any rows that the split cannot use."""
     note = f"Left out {counted(unused, 'row')}, so that no group lies both before and after a date of the split."
     return replace(dataset, notes=(*dataset.notes, note)) if unused else dataset
 
 
-def _with_lost_test_told(dataset: Dataset, table: Table) -> Dataset:
+def _with_empty_test_warning(dataset: Dataset, table: Table) -> Dataset:
     """The dataset with a warning that a filter has emptied the test, unless that would tell of a sealed row's class."""
     warning = "None of the sealed rows passes the filter, so no test is left. No filter moves a row into the test."
     return dataset if table.shaping.filters_by_class else replace(dataset, warnings=(*dataset.warnings, warning))

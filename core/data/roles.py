@@ -267,17 +267,17 @@ def many_levels(table: Table, categories: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in categories if distinct[name] > MOST_LEVELS)
 
 
-def with_untold(dataset: Dataset, sealed: np.ndarray) -> Dataset:
+def with_rows_uncounted(dataset: Dataset, sealed: np.ndarray) -> Dataset:
     """The dataset, whose counts and warnings of classes now leave out these rows of its table."""
-    dataset = replace(dataset, untold=sealed)
+    dataset = replace(dataset, uncounted_rows=sealed)
     others = (warning for warning in dataset.warnings if not warning.endswith(DROP_OR_MERGE))
     return replace(dataset, warnings=(*(() if dataset.labels else _rare_class_warnings(dataset)), *others))
 
 
 def _rare_class_warnings(dataset: Dataset) -> tuple[str, ...]:
     """The warning that some classes have too few rows to be split, if any have."""
-    few = [code for code, rows in enumerate(dataset.told_counts) if rows < FEWEST_TO_SPLIT]
-    rare = [f"'{dataset.classes[code]}' has {dataset.told_size(code)}" for code in few]
+    few = [code for code, rows in enumerate(dataset.shown_counts) if rows < FEWEST_TO_SPLIT]
+    rare = [f"'{dataset.classes[code]}' has {dataset.shown_size(code)}" for code in few]
     if not rare:
         return ()
     return (

@@ -23,13 +23,13 @@ def scored_rows(schema: Schema, test: File | pd.DataFrame, reading: Reading, wha
     """Reads rows to score as training rows are read: a stray broken row is skipped, and a rare bad cell is a gap."""
     rows = read_rows(schema, test, what, reading)
     check_unreadable(rows.raw, getattr(test, "name", what), reading)
-    for name, slips in rows.slips.items():
-        if len(slips) > MOST_SLIPS * len(rows.frame) and (len(slips) > 1 or len(rows.frame) < 10):
-            raise InputError(f"In the {what}, '{name}' {next(iter(slips.values()))}. Correct it.")
+    for name, cells in rows.bad_cells.items():
+        if len(cells) > MOST_SLIPS * len(rows.frame) and (len(cells) > 1 or len(rows.frame) < 10):
+            raise InputError(f"In the {what}, '{name}' {next(iter(cells.values()))}. Correct it.")
     notes = line_notes(rows.raw.unreadable)
     notes += [
-        f"Read {counted(len(slips), 'cell')} as missing in '{name}': it {Counter(slips.values()).most_common(1)[0][0]}."
-        for name, slips in rows.slips.items()
+        f"Read {counted(len(cells), 'cell')} as missing in '{name}': it {Counter(cells.values()).most_common(1)[0][0]}."
+        for name, cells in rows.bad_cells.items()
     ]
     frame, unshaped = (each.drop(rows.broken).reset_index(drop=True) for each in (rows.frame, rows.unshaped))
     return replace(rows, frame=frame, unshaped=unshaped, notes=(*rows.notes, *notes))

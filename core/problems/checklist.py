@@ -94,7 +94,7 @@ def _rival_targets(experiment: Experiment, prepared: Prepared) -> Iterator[Findi
 def _warnings(experiment: Experiment, prepared: Prepared) -> Iterator[Finding]:
     """The dataset's warnings as findings, each with a click where one can answer it."""
     dataset, task = prepared.problem.dataset, experiment.task
-    rare = [label for label, rows in zip(dataset.classes, dataset.told_counts, strict=True) if rows < FEWEST_TO_SPLIT]
+    rare = [label for label, rows in zip(dataset.classes, dataset.shown_counts, strict=True) if rows < FEWEST_TO_SPLIT]
     droppable = len(dataset.classes) - len(rare) >= 2 and not (task.groups or task.class_names or experiment.painting)
     for warning in dataset.warnings:
         finding = Finding("warning", (), warning, "", brief=warning)

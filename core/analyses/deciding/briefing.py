@@ -79,7 +79,8 @@ def question(comparison: Comparison, relied_on: Sequence[str] = ()) -> list[str]
     """Asks what the model answers, and says from which past cases and columns. `relied_on` are its main columns."""
     prepared, scorer, cases = comparison.prepared, comparison.scorer, comparison.experiment.money.cases
     dataset, filters = prepared.problem.dataset, prepared.table.shaping.filters
-    told, about = dataset.told_counts, "" if dataset.untold is None else "about "  # no sealed row's class is counted
+    told = dataset.shown_counts
+    about = "" if dataset.uncounted_rows is None else "about "  # no sealed row's class is counted
     past = f"{told.sum() if prepared.table.shaping.filters_by_class else len(dataset.y):,} past {cases}"
     if filters:
         words = parse(filters[0].formula).words()

@@ -109,11 +109,11 @@ def imbalance(case: Case) -> Iterator[Finding]:
 def rare_classes(case: Case) -> Iterator[Finding]:
     """Reports classes with too few rows to learn from, and offers to drop them."""
     dataset = case.problem.dataset
-    rare = {dataset.classes[code]: code for code, rows in enumerate(dataset.told_counts) if rows < FEWEST_TO_JUDGE}
+    rare = {dataset.classes[code]: code for code, rows in enumerate(dataset.shown_counts) if rows < FEWEST_TO_JUDGE}
     if not rare:
         return
     drop = partial(with_task, dropped=(*case.experiment.task.dropped, *rare))
-    sizes = listing(f"'{dataset.shown_classes[code]}' has {dataset.told_size(code)}" for code in rare.values())
+    sizes = listing(f"'{dataset.shown_classes[code]}' has {dataset.shown_size(code)}" for code in rare.values())
     headline = f"Class {sizes}."
     why = "That is too few to learn a class from, or to judge a model on."
     droppable = len(dataset.classes) - len(rare) >= 2 and not case.experiment.task.groups

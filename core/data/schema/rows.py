@@ -41,7 +41,7 @@ class NewRows:
     problems: Mapping[int, str]  # by row
     excluded: Mapping[int, str]  # the other rows that get no answer, since they fail a filter, each with the reason
     gaps: Gaps  # that the steps made, in the rows that are left
-    slips: Mapping[str, Mapping[int, str]]  # those that concern one cell, by column
+    bad_cells: Mapping[str, Mapping[int, str]]  # those that concern one cell, by column
     notes: tuple[str, ...]  # how it was read
     warnings: tuple[str, ...]  # what is unlike the training rows, column by column
     oddities: Mapping[str, Oddities]
@@ -128,7 +128,7 @@ def read_rows(
         problems=dict(sorted(problems.items())),
         excluded=excluded,
         gaps=gaps,
-        slips={field.name: values.unreadable for field, values in found.items() if values.unreadable},
+        bad_cells={field.name: values.unreadable for field, values in found.items() if values.unreadable},
         notes=(*raw.notes, *line_notes(each for each in raw.incidents if each.action != UNREADABLE), *notes),
         warnings=column_warnings(schema, oddities, gaps),
         oddities=oddities,
@@ -169,6 +169,7 @@ def _merged_order(raw: RawTable) -> np.ndarray:
 
 
 def _cells(field: Field, raw: RawTable, place: int | None, record: Record | None) -> Cells:
+    """The cells of a new file for one field, in the form that the training file had them."""
     if place is None:  # a sparse file leaves out a column of zeros
         return np.zeros(raw.rows)
     cells = raw.columns[place]
@@ -181,6 +182,7 @@ def _cells(field: Field, raw: RawTable, place: int | None, record: Record | None
 def _read(
     schema: Schema, raw: RawTable, columns: dict[Field, Cells], headings: Mapping[Field, str], record: Record | None
 ) -> tuple[dict[Field, Values], list[str]]:
+    """Reads each field's cells into values, and gives the notes on how they were read."""
     reading = raw.reading
     written = {field: as_strings(cells) for field, cells in columns.items() if not isinstance(cells, np.ndarray)}
     numbers = {field: cells for field, cells in written.items() if field.holds == "numbers"}
@@ -212,7 +214,7 @@ def _read(
 
 
 def evidence(schema: Schema, file: File, reading: Reading) -> tuple[dict[str, object], set[str]]:
-    """The reading choices that one piece of a file settles, and the names of all those that need settling."""
+    """The reading choices that one piece of a file shows, and the names of all the choices that the file needs."""
     reading = _as_in_training(reading, schema)
     raw = split(file.data, file.name, reading, SchemaGuide(schema))
     places = positions(schema, raw, raw.reading.header_row != 0, "new file")
