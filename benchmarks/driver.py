@@ -110,8 +110,16 @@ class Driver:
         with self.rerun():
             self.page.get_by_role("radio", name=option, exact=True).click()
 
+    def unfold(self, control: Locator) -> Locator:
+        """Opens the fold or the menu of the board that hides a control, if one does, and returns the control."""
+        control.wait_for(state="attached")
+        button = control.locator("xpath=ancestor::*[@class='bl-folded'][@hidden]/preceding-sibling::button[1]")
+        if button.count():
+            button.click()
+        return control
+
     def enter(self, label: str, text: object) -> None:
-        field = self.page.get_by_label(label, exact=True)
+        field = self.unfold(self.page.get_by_label(label, exact=True))
         field.fill(str(text))
         with self.rerun():
             field.press("Enter")

@@ -7,7 +7,7 @@ from .evaluation.metrics import LIFT, METRICS
 _METRICS = ("precision", "recall", "f1", "roc_auc", "average_precision", "brier", "log_loss", "ece")
 
 TERMS = {metric.title: metric.help for metric in (*(METRICS[name] for name in _METRICS), LIFT)} | {
-    "t*": "The cheapest threshold for your costs, if the model's probabilities are right.",
+    "t*": "The cheapest threshold, if the model's probabilities are right: false alarm ÷ (false alarm + miss + gain).",
     "Agreement": "How well the picture's colours match the model's answers. It rates the picture, and not the model.",
     "ROC": "The share of positives caught against the share of negatives flagged, at every threshold.",
     "Reliability": "How often rows are positive against the probability that they were given. The diagonal is ideal.",

@@ -18,6 +18,7 @@ import { RecommendationLine } from "./recommendation.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
 import { StakesLine } from "./stakes.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
+import { showMeanings } from "./terms.js";
 import { ViewBar } from "./viewbar.js";
 
 /** @typedef {import("./types.js").Manifest} Manifest */
@@ -84,6 +85,8 @@ export class Board {
     };
     const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.stakesLine.element, this.breakdown.element, this.firstLook.element];
     this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
+    showMeanings(this.element);
+    this.costsWanted = false;
     for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
     // A board may be shown before it is in the page, or before its styles have come.
     new ResizeObserver(() => this.readLook() && requestAnimationFrame(() => this.again())).observe(this.element);
@@ -153,7 +156,11 @@ export class Board {
       const before = [controls.cut, controls.ruled, controls.budget];
       controls.take(manifest);
       if (!sameJson(before, [controls.cut, controls.ruled, controls.budget])) this.moved();
-      // Without a slider it is one small box, which needs no line of its own.
+      // A lesson argues from any costs that it sets, and a report has them printed.
+      const costsWanted = this.page === "lesson" && manifest.stops.length > 0 && !manifest.costIsError;
+      if (costsWanted && !this.costsWanted) controls.fold.show(true);
+      this.costsWanted = costsWanted;
+      // Without a slider it is one small button, which needs no line of its own.
       const home = manifest.stops.length ? this.element : this.top;
       if (controls.element.parentNode !== home) home.insertBefore(controls.element, home === this.top ? this.viewBar.held : home.firstChild);
     }

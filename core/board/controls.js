@@ -1,29 +1,33 @@
-// The bar above the cards: the slider, which is a threshold, a pair of them or a budget, and the costs.
+// The bar above the cards: the slider, which is a threshold, a pair of them or a budget, and the folded costs.
 
-import { Costs } from "./costs.js";
+import { Costs, costsInForce } from "./costs.js";
 import { el, setText } from "./dom.js";
 import { fill, numberField, typedNumber } from "./fields.js";
+import { Fold } from "./fold.js";
 import * as format from "./format.js";
 import { stopAt } from "./lookup.js";
 import { Slider } from "./slider.js";
+import { explain, showMeanings, term } from "./terms.js";
 
 /** @typedef {import("./types.js").Manifest} Manifest */
 /** @typedef {import("./slider.js").Handle} Handle */
 
 const READINGS = { threshold: "Threshold", share: "Top share", rows: "Top rows" };
-const EXPLAINED = "Flag the rows whose probability is above a threshold, or else the top so many, by each model's own ranking.";
+const ABOVE = "A row is flagged as positive when its score is above the threshold. Lower it to miss fewer, and to raise more false alarms.";
+const BELOW = "A row is flagged as positive when its score is below this number.";
+const BUDGET = "Each model flags this many of the rows: those that it ranks highest.";
 const PAIR = "Rows above the upper threshold are flagged, those up to the lower one are passed, and those between go to review.";
 
 export class Controls {
   /**
    * @param {() => void} onMove  Also called when the slider comes to rest.
    * @param {((edit: import("./types.js").Edit) => void) | undefined} onEdit  Absent where no server listens.
-   * @param {boolean} followsCosts  Whether a threshold at t* moves with a new cost. Beside the cards it stays, and only the mark moves.
+   * @param {"costs" | "slider"} [only]  The half that stands by itself, on a page without cards.
    */
-  constructor(onMove, onEdit, followsCosts = false) {
+  constructor(onMove, onEdit, only = undefined) {
     this.onMove = onMove;
     this.onEdit = onEdit;
-    this.followsCosts = followsCosts;
+    this.only = only;
     /** @type {Manifest | undefined} */
     this.manifest = undefined;
     this.threshold = 0.5;
@@ -33,10 +37,11 @@ export class Controls {
     this.ruled = false;
     /** @type {Manifest["budget"]} Under one, `threshold` is the share or the count of rows to flag. */
     this.budget = null;
-    const readings = Object.entries(READINGS).map(([value, title]) => el("option", { value }, title));
-    this.reading = el("select", { "aria-label": "What the slider sets", ...(!onEdit && { disabled: "" }) }, ...readings);
+    const readings = Object.entries(READINGS).filter(([value]) => !only || value !== "threshold");
+    this.reading = el("select", { "aria-label": "What the slider sets" }, ...readings.map(([value, title]) => el("option", { value }, title)));
     this.reading.onchange = () => onEdit?.({ reading: this.reading.value });
-    this.rule = el("span", { class: "bl-badge", hidden: "" });
+    this.name = term("");
+    this.rule = el("span", { class: "bl-badge", tabindex: "0", hidden: "" });
     this.slider = new Slider((handle, stop) => this.move(handle, this.stops[stop]), () => this.report(this.setByHand));
     this.typed = {
       lower: numberField({ class: "bl-typed", "aria-label": "Typed lower cut-off" }),
@@ -51,8 +56,19 @@ export class Controls {
     this.costs = new Costs(onEdit && ((name, value) => this.reportCost(name, value)));
     this.apply = el("button", { type: "button" });
     this.apply.onclick = () => this.useCheapest();
-    const costs = el("div", { class: "bl-costs" }, this.rule, ...Object.values(this.costs.labels), this.apply);
-    this.element = el("div", { class: "bl-controls" }, this.reading, this.slider.element, this.ends, costs);
+    this.offer = el("span", {}, this.apply, " ", term("t*"));
+    this.readingLabel = el("label", {}, "Slider sets");
+    const { falseAlarm, miss, gain, reviewCost } = this.costs.labels;
+    this.fold = new Fold("Costs");
+    this.element = el("div", { class: "bl-controls", "data-only": only ?? false });
+    if (only === "costs") this.element.append(falseAlarm, miss, gain);
+    else if (only) this.element.append(this.name, this.reading, this.slider.element, this.ends);
+    else {
+      this.readingLabel.append(this.reading);
+      this.fold.panel.append(falseAlarm, miss, gain, reviewCost, this.offer, this.readingLabel);
+      this.element.append(this.name, this.slider.element, this.ends, this.rule, this.fold.button, this.fold.panel);
+    }
+    if (only) showMeanings(this.element);
   }
 
   get stops() {
@@ -128,7 +144,8 @@ export class Controls {
       // The cost of a review is given to learn which rows are worth one, so the handles go to the cheapest pair.
       this.onEdit?.({ reviewCost: value, ...(this.stops.length > 0 && { threshold: null }) });
     } else {
-      const stays = !(this.followsCosts || this.ruled || this.budget);
+      // Beside the cards, a threshold at the cheapest stays where it is, and only the mark moves.
+      const stays = !(this.only || this.ruled || this.budget);
       this.onEdit?.({ [name]: value, ...(stays && this.setByHand) });
     }
   }
@@ -152,20 +169,21 @@ export class Controls {
     this.costs.take(manifest);
     this.element.hidden = !stops.length && Boolean(this.costs.labels.reviewCost.hidden);
     this.element.classList.toggle("bl-no-slider", !stops.length);
-    this.element.classList.toggle("bl-two-lines", paired || (this.offersOwnStakes && !this.budget));
-    for (const part of [this.reading, this.slider.element, this.ends]) part.hidden = !stops.length;
+    setText(this.fold.button, costsInForce(manifest));
+    for (const part of [this.name, this.slider.element, this.ends]) part.hidden = !stops.length;
     this.reading.value = this.budget ?? "threshold";
-    this.reading.title = paired ? PAIR : EXPLAINED;
-    setText(this.reading.options[0], paired ? "Review between" : manifest.flagsBelow ? "Flag below" : READINGS.threshold);
-    this.reading.disabled = paired || !this.onEdit; // a budget has no second handle
-    this.slider.inputs.upper.ariaLabel = paired ? "Upper threshold" : this.reading.selectedOptions[0].text;
+    this.readingLabel.hidden = !stops.length || paired || !this.onEdit; // a budget has no second handle
+    if (this.only) [this.name.hidden, this.reading.hidden] = [Boolean(this.budget), !this.budget];
+    const [name, meaning] = sliderWords(manifest);
+    setText(explain(this.name, meaning), name);
+    this.slider.inputs.upper.ariaLabel = paired ? "Upper threshold" : name;
     const marked = this.budget ? [] : [...new Set(cheapest ?? [costThreshold])];
     this.slider.layOut(stops.length, paired, marked.map((threshold) => stopAt(stops, threshold)));
     if (!paired) this.lowerEnd.remove();
     else if (!this.lowerEnd.isConnected) this.ends.prepend(this.lowerEnd);
     this.describeButton(manifest);
     setText(this.rule, manifest.rule ?? "");
-    this.rule.title = byRow ? "The slider shows those of a row of average stakes. Move it to treat all rows alike." : "A rule picked it. Move the slider to take over.";
+    explain(this.rule, byRow ? "The slider shows the threshold for a row of average stakes. Move it to treat all rows alike." : "A rule picked the threshold. Move the slider to take over.");
     this.rule.hidden = !manifest.rule;
     this.setRuled(Boolean(manifest.rule));
     if (paired) this.show(lower, "lower");
@@ -174,19 +192,19 @@ export class Controls {
   }
 
   /** @param {Manifest} manifest */
-  describeButton({ stops, cheapest, costThreshold, stakes }) {
-    let text = `Use t* ${format.threshold(costThreshold)}`;
-    let title = "t* = false alarm ÷ (false alarm + miss + gain): the cheapest cut-off, if the probabilities are calibrated";
+  describeButton({ stops, cheapest, costThreshold, stakes, aboutCheapest }) {
+    let [text, meaning] = [`Use the cheapest threshold, ${format.threshold(costThreshold)}`, ""];
     if (this.offersOwnStakes) {
-      [text, title] = ["Use each row's own", `Gives each row the answer that is expected to cost least, by its own ${stakes}`];
+      [text, meaning] = ["Use each row's own threshold", `Gives each row the answer that is expected to cost least, by its own ${stakes}.`];
     } else if (cheapest && cheapest[0] < cheapest[1]) {
       text = `Use the cheapest, ${cheapest.map(format.threshold).join(" and ")}`;
-      title = "Gives each row the answer that is expected to cost least, if the probabilities are calibrated";
+      meaning = "Gives each row the answer that is expected to cost least, if the model's probabilities are right.";
     } else if (cheapest) {
-      text = `No review pays: use t* ${format.threshold(costThreshold)}`;
+      text = `No review pays: use ${format.threshold(costThreshold)}`;
     }
-    setText(this.apply, text);
-    Object.assign(this.apply, { title, hidden: Boolean(this.budget) || !stops.length });
+    setText(explain(this.apply, meaning), text);
+    explain(/** @type {HTMLElement} */ (this.offer.lastChild), aboutCheapest).hidden = Boolean(meaning);
+    this.offer.hidden = Boolean(this.budget) || !stops.length;
   }
 
   /** @param {number} threshold @param {Handle} handle */
@@ -200,4 +218,11 @@ export class Controls {
     this.slider.show(handle, stopAt(this.stops, threshold), text);
     if (!typing) fill(field, text);
   }
+}
+
+/** What the slider is called, and what that means. @param {Manifest} manifest */
+function sliderWords({ lower, budget, flagsBelow }) {
+  if (lower !== null) return ["Review between", PAIR];
+  if (budget) return [READINGS[budget], BUDGET];
+  return flagsBelow ? ["Flag below", BELOW] : [READINGS.threshold, ABOVE];
 }

@@ -2,11 +2,25 @@
 
 import { el } from "./dom.js";
 import { fill, numberField, typedNumber } from "./fields.js";
+import { explain } from "./terms.js";
 
 const NAMES = /** @type {const} */ (["falseAlarm", "miss", "gain", "reviewCost"]);
 const REVIEW = "What it costs to have a person decide a row rightly. Give it, and doubtful rows get a third answer: review.";
 
 /** @typedef {typeof NAMES[number]} Name */
+
+/** The box's focus explains its name, which so needs no stop of its own. @param {string} name @param {HTMLElement} field @param {string} meaning */
+const label = (name, field, meaning) => explain(el("label", {}, el("span", { class: "bl-term" }, name), field), meaning);
+
+/** Names the costs in force, for the button that hides their boxes. @param {import("./types.js").Manifest} manifest */
+export function costsInForce({ stops, falseAlarm, miss, missColumn, gain, gainColumn, contact, reviewCost }) {
+  if (!stops.length) return reviewCost === null ? "Review: off" : `A review costs ${reviewCost}`;
+  const named = [`${contact ? "contact" : "false alarm"} ${falseAlarm}`];
+  if (missColumn || miss || !contact) named.push(`miss ${missColumn ? `by '${missColumn}'` : miss}`);
+  if (gainColumn || gain) named.push(`${contact ? "success" : "gain"} ${gainColumn ? `by '${gainColumn}'` : gain}`);
+  if (reviewCost !== null) named.push(`review ${reviewCost}`);
+  return `Costs: ${named.join(", ")}`;
+}
 
 export class Costs {
   /** @param {((name: Name, value: number | null) => void) | undefined} onChange  Absent where no server listens. */
@@ -15,10 +29,10 @@ export class Costs {
     this.typing = "";
     this.fields = { falseAlarm: numberField(), miss: numberField(), gain: numberField(), reviewCost: numberField({ placeholder: "off" }) };
     this.labels = {
-      falseAlarm: el("label", {}, el("span"), this.fields.falseAlarm),
-      miss: el("label", { title: "The cost of passing a positive row" }, el("span", {}, "Miss"), this.fields.miss),
-      gain: el("label", { title: "What a caught positive earns" }, el("span"), this.fields.gain),
-      reviewCost: el("label", { class: "bl-review-cost", title: REVIEW }, el("span", {}, "Review"), this.fields.reviewCost),
+      falseAlarm: label("", this.fields.falseAlarm, ""),
+      miss: label("Miss", this.fields.miss, "What it costs to pass a row that is positive."),
+      gain: label("", this.fields.gain, "What a positive row earns when it is caught."),
+      reviewCost: label("", this.fields.reviewCost, REVIEW),
     };
     for (const name of NAMES) {
       const field = this.fields[name];
@@ -58,7 +72,7 @@ export class Costs {
     }
     const { falseAlarm, miss, gain, reviewCost } = labels;
     [falseAlarm.children[0].textContent, gain.children[0].textContent] = manifest.contact ? ["Contact", "Success"] : ["False alarm", "Gain"];
-    falseAlarm.title = `The cost of flagging ${manifest.contact ? "any" : "a negative"} row`;
+    explain(falseAlarm, `What it costs to flag ${manifest.contact ? "any row" : "a row that is negative"}.`);
     falseAlarm.hidden = gain.hidden = !manifest.stops.length;
     miss.hidden = gain.hidden || (manifest.contact && !manifest.miss && !manifest.missColumn);
     reviewCost.children[0].textContent = gain.hidden ? "Cost of a review" : "Review";

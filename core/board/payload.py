@@ -32,6 +32,7 @@ from ..models.labels import changes_shown
 from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
+from ..terms import TERMS
 from . import first_look, points
 from .repeats import card_numbers
 from .threshold_table import drawn_answers, own_stops, slider_stops
@@ -184,6 +185,7 @@ def _controls(comparison: Comparison) -> Json:
         "ownScales": comparison.on_own_scales,
         "flagsBelow": bool(comparison.runs) and all(model.negated for model in comparison.runs),
         "costThreshold": cost_threshold,
+        "aboutCheapest": TERMS["t*"],
         "falseAlarm": decision.false_alarm,
         "miss": decision.miss,
         "missColumn": decision.miss_column,

@@ -65,7 +65,7 @@ export class Slider {
     this.paired = paired;
     this.element.classList.toggle("bl-paired", paired);
     const marks = marked.map((stop, i) => {
-      this.marks[i].textContent = marked.length > 1 ? "*" : "t*";
+      this.marks[i].textContent = marked.length > 1 ? "" : "cheapest";
       this.marks[i].style.setProperty("--at", String(stop / (stops - 1)));
       return this.marks[i];
     });

@@ -6,7 +6,7 @@
  *   ghost?: string, resamples?: string}} CardEntry
  * @typedef {CardEntry & {plotData: string, threshold: number | null, since: string, apart: boolean}} PinEntry
  * @typedef {{plotData: string, charts: string, cards: CardEntry[], stops: number[], threshold: number,
- *   costThreshold: number, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
+ *   costThreshold: number, aboutCheapest: string, falseAlarm: number, miss: number, missColumn: string | null, gain: number,
  *   gainColumn: string | null, contact: boolean, budget: "share" | "rows" | null, rule: string | null, ownScales: boolean, flagsBelow: boolean,
  *   offersReview: boolean, reviewCost: number | null, lower: number | null, cheapest: [number, number] | null,
  *   stakes: string | null, byRow: boolean,
