@@ -118,6 +118,13 @@ class Driver:
             button.click()
         return control
 
+    def tune(self, way: str | None = None) -> None:
+        """Starts the search that Tune offers, or one of another `way`, and does not wait for it to end."""
+        if way:
+            self.expand("Search options")
+            self.select(way)
+        self.page.locator(".st-key-search button").click()
+
     def enter(self, label: str, text: object) -> None:
         field = self.unfold(self.page.get_by_label(label, exact=True))
         field.fill(str(text))

@@ -98,6 +98,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         shot(app, "2-board")
 
         app.visit("Tune")
+        app.tune()
         expect(page.get_by_text("Scores are means")).to_be_visible(timeout=LONGEST_WAIT)
         expect(page.get_by_role("button", name="Cancel")).to_have_count(0, timeout=LONGEST_WAIT)
         app.settle()

@@ -213,8 +213,7 @@ def test_a_painting_outlasts_other_data_and_fewer_classes(tab):
 
 def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
     with tab(link(Experiment(SMALL.source, models=lineup([ModelSpec("knn")])), "tune")) as app:
-        app.select("Automatic search")
-        app.press("Search")
+        app.tune("Automatic search")
         best = app.page.get_by_role("button", name="Use the best")
         app.page.get_by_text("On new rows, expect").wait_for()
         app.page.get_by_role("button", name="Cancel").wait_for(state="detached")
@@ -226,7 +225,7 @@ def test_a_search_outlasts_a_new_cost_and_is_out_of_date_after_new_scaling(tab):
         app.visit("Inspect")
         app.choose("Scaling", "none", app.expand("Its settings"))
         app.visit("Tune")
-        expect(app.page.get_by_text("out of date")).to_contain_text("scale")
+        expect(app.page.get_by_text("out of date")).to_contain_text("Scaling")
         expect(best).to_be_disabled()
 
 

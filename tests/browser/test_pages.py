@@ -51,21 +51,18 @@ def test_boosting_can_be_stepped_and_played_to_its_last_round(tab):
 
 def test_a_cell_of_the_heat_map_can_be_previewed_and_put_on_the_board(tab):
     with tab(link("tune", "tree")) as app:
-        app.select("Two settings")
+        app.tune("Two settings")
         expect(app.page.get_by_role("button", name="Use this cell")).to_be_visible(timeout=LONGEST_WAIT)
         app.settle()
         click_chart(app, "heat", 0.07, 0.93)  # the smoothest corner
-        expect(app.page.get_by_role("combobox", name="Cell")).to_have_value(
-            re.compile("max_depth=1, min_samples_leaf=50")
-        )
+        expect(app.page.get_by_role("combobox", name="Cell")).to_have_value(re.compile("Depth = 1, Smallest leaf = 50"))
         app.press("Use this cell")
         assert str(experiment(app).models[0].spec) == "tree:max_depth=1,min_samples_leaf=50"
 
 
 def test_a_cancelled_search_keeps_its_trials(tab):
     with tab(link("tune", "gradient_boosting")) as app:
-        app.select("Automatic search")
-        app.page.get_by_role("button", name="Search").last.click()
+        app.tune()
         expect(app.page.get_by_role("button", name="Use the best so far")).to_be_visible(timeout=LONGEST_WAIT)
         app.page.get_by_role("button", name="Cancel").click()
         expect(app.page.get_by_text(re.compile(r"Cancelled after \d+ of 60"))).to_be_visible(timeout=LONGEST_WAIT)

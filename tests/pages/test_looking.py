@@ -88,6 +88,8 @@ def test_viewing_any_page_tab_or_model_changes_no_experiment_and_no_export(rings
         for tabs in rows_of_tabs:
             for title in rng.sample(tabs.options, len(tabs.options)):
                 visit.set("button_group", tabs.key.split("--")[0], title)
+                for key in {"search", "compare-kinds"} & {button.key for button in visit.app.button}:
+                    visit.click(key)
                 assert unchanged(), (page, title)
     assert handed_over(visit.work) == before
     assert "may not last" in before["report"]

@@ -70,18 +70,13 @@ def plan(candidates: Sequence[Candidate]) -> str:
 
 def troubles(search: Search) -> list[str]:
     """Says, for the screen, which trials failed and how many did not converge."""
-    failed, unconverged = (
-        [trial for trial in search.trials() if trial.error],
-        sum(t.unconverged for t in search.trials()),
-    )
-    said = [
-        f"Failed at {settings_shown(trial) if trial.candidate.varied else f'{trial.candidate.share:.0%} of the rows'}: "
-        f"{trial.error}"
-        for trial in failed[:MOST_FAILURES_TOLD]
-    ]
+    failed, said = [trial for trial in search.trials() if trial.error], []
+    for trial in failed[:MOST_FAILURES_TOLD]:
+        place = settings_shown(trial) if trial.candidate.varied else f"{trial.candidate.share:.0%} of the rows"
+        said.append(f"Failed at {place}: {trial.error}")
     if more := len(failed[MOST_FAILURES_TOLD:]):
         said.append(f"{counted(more, 'more trial')} failed.")
-    if unconverged:
+    if unconverged := sum(trial.unconverged for trial in search.trials()):
         said.append(f"{counted(unconverged, 'trial')} did not converge, as the chart marks.")
     return said
 

@@ -50,7 +50,7 @@ def verdict(search: Search, entry: Entry) -> Verdict:
     best, present = search.best(), search.trial_of(entry.spec)
     if best is None or best.score is None:
         return Verdict("No setting was scored, so there is nothing to choose." if search.ended else "Searching…")
-    score = score_shown(search.metric, best.score.mean)
+    score = f"cross-validated {score_shown(search.metric, best.score.mean)}"
     if not search.ended:
         return Verdict(f"Searching. The best so far is {varied(best)}, with {score}.")
     doubt = " It did not converge in every fold." * best.unconverged
@@ -68,8 +68,8 @@ def verdict(search: Search, entry: Entry) -> Verdict:
         return Verdict(f"The best is {varied(best)}, with {score} against {now}, but {title} has no paired test.")
     # The best was found by looking, so its p-value is multiplied by the number of rivals (Bonferroni).
     if is_clear(search.metric, before=present.score.mean, after=best.score.mean, adjusted_p=p_value * others):
-        return Verdict(f"Use {varied(best)}: it is clearly better, with {score} against {now} now.{doubt}", best)
+        return Verdict(f"Use {varied(best)}: it is clearly better, with {score} against {now}.{doubt}", best)
     return Verdict(
         f"Keep the present settings: the best of {counted(others, 'other')}, {varied(best)}, is not clearly better, "
-        f"with {score} against {now} now."
+        f"with {score} against {now}."
     )

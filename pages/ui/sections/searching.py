@@ -70,9 +70,15 @@ class Searching:
             results(found := found.under(self.comparison.scorer, self.metric))
             display.sentences([*outcome.troubles(found), *found.notes], quiet=True)
 
-        if (found := self.ended) and (again := self._why_again(found)):
-            st.button(again, "search-again", on_click=self.start, icon=":material/refresh:")
         display.follow(run, with_notes, lambda s: (s.progress, f"Tried {s.tried} of {len(s.candidates)}"))
+
+    def answer(self, text: str) -> None:
+        """Shows the search's answer, and a button that would add to results which are cut short or out of date."""
+        display.answer(text)
+        again = self._why_again(self.ended) if self.ended else ""
+        if again and st.button(again, "search-again", icon=":material/refresh:"):
+            self.start()
+            st.rerun()
 
     def _offer(self, button: str, plan: str) -> None:
         display.answer(f"{verdict.as_it_stands(self.comparison, self.model, self.metric)} {plan}")

@@ -65,7 +65,8 @@ def more_rows(comparison: Comparison, model: ModelRun) -> None:
     def show(found: Search) -> None:
         said = outcome.more_rows(found) if found.progress == 1 else ""
         otherwise = "Too few of the fits ended to tell whether more rows would help." if found.ended else "Fitting…"
-        display.answer(outcome.out_of_date(found, asked.entry) or said or otherwise)
+        with st.container():
+            asked.answer(outcome.out_of_date(found, asked.entry) or said or otherwise)
         display.chart(figures.learning_figure(found), "learning")
 
     with results:
@@ -87,8 +88,8 @@ def _parameter(label: str, offered: Sequence[Parameter], key: str) -> Parameter:
 def _answered(asked: Searching, picture: Callable[[Search], None], found: Search) -> None:
     """The answer with any button that follows it, then the picture, then the other trials that are worth a button."""
     said, best, simplest = verdict(found, asked.entry), found.best(), found.simplest(asked.model.slot)
-    display.answer(said.text)
-    with st.container():  # it keeps its place, so that the picture is not drawn anew
+    with st.container():  # buttons come and go in it, and the picture below is not drawn anew
+        asked.answer(said.text)
         if said.use:
             _apply(f"Use the best{found.so_far}: {outcome.settings_shown(said.use)}", said.use, "best", primary=True)
     picture(found)

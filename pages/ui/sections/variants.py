@@ -106,7 +106,7 @@ def _answered(comparison: Comparison, model: ModelRun, setting: str) -> Comparis
         return None
     board = variants.variants(comparison, model, setting)
     jobs, tests = [job for variant in board.runs for job in variant.jobs], None
-    with st.container():  # however long the wait, what follows keeps its place
+    with (place := st.container()):  # however long the wait, what follows keeps its place
         if display.long_work("variants", jobs, "Fitting each kind"):
             testing = paired_tests.start_paired_tests(board, picking.JUDGED_BY[setting], work.job_cache)
             tests = display.result("variants' tests", testing)
@@ -116,8 +116,8 @@ def _answered(comparison: Comparison, model: ModelRun, setting: str) -> Comparis
         _in_use(model, setting)
         return None
     picked = picking.pick(board, setting, tests)
-    display.answer(picked.text)
-    with st.container():
+    with place:
+        display.answer(picked.text)
         if picked.value and model.spec and picked.value != model.spec[setting]:
             use = lambda e: e.setting(model.slot, {setting: picked.value})  # noqa: E731
             action(f"Use {picked.name}", use, "use-pick", type="primary")
