@@ -127,37 +127,6 @@ class Comparison:
             return f"below {wording.threshold(1 - at)} (above {wording.threshold(at)} once turned)"
         return f"above {wording.threshold(at)}"
 
-    @property
-    def budget_in_sample(self) -> str:
-        """Says what a budget in rows comes to in the matrices, where they count a sample; otherwise empty."""
-        split, decision = self.problem.split, self.experiment.decision
-        if not (self.scorer.budgeted and decision.top and split.stands_for > 1):
-            return ""
-        allowed = self.scorer.allows(split.scored)
-        said = f"The matrices count {split.description}, so {decision.budget_text} of the whole are the top {allowed:,}"
-        return f"{said} there." if allowed < len(split.scored) else ""
-
-    @property
-    def profit_of_whole(self) -> str:
-        """Says which rows the profit covers, where the models are scored on a sample; otherwise empty."""
-        split = self.problem.split
-        if not (self.two_class and self.experiment.decision.earns and split.stands_for > 1):
-            return ""
-        return f"Profit is that of {split.whole_description.removesuffix(',')}."
-
-    @property
-    def about_repeats(self) -> str:
-        """Says what a repeated cross-validation's figures are, or why it could not be repeated; otherwise empty."""
-        split = self.problem.split
-        if split.further_folds:
-            return (
-                f"The metrics are means over {split.repeats} repeats. Repeats add no rows, so the intervals are as "
-                "wide as for one. Matrices, counts, charts and explanations show the first repeat, with each row once."
-            )
-        if self.experiment.split.repeats > 1 and split.mode == "cv" and split.in_time:
-            return f"Folds in the order of {split.date} can be made in only one way, so they are not repeated."
-        return ""
-
     def each_repeat(self, model: ModelRun) -> list[tuple["Comparison", ModelRun]]:
         """The comparison and the model in each repeat of a cross-validation; without repeats, just as they are."""
         if not self.problem.split.further_folds:

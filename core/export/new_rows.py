@@ -90,7 +90,7 @@ class Answers:
             without_stakes=self.without_stakes + later.without_stakes,
             above_cut_off=self.above_cut_off + later.above_cut_off,
             total_score=self.total_score + later.total_score,
-            sample=_least(pd.concat([self.sample, later.sample])),
+            sample=_random_sample(pd.concat([self.sample, later.sample])),
             notes=tuple(dict.fromkeys(self.notes + later.notes))[:MOST_NOTES],
         )
 
@@ -126,7 +126,7 @@ def answer(
         return ((piece, replace(piece.reading, **shown)) for piece in pieces(spec.schema, stream, name))
 
     # A rank is among all the rows, so under a budget they are scored once to rank them, and again to write them.
-    scores = list(each((_worth, spec, model.fit, *part) for part in read())) if spec.budgeted else []
+    scores = list(each((_ranking_scores, spec, model.fit, *part) for part in read())) if spec.budgeted else []
     order, allowed = _ranked(spec, scores)
     if deadline.spent:
         return
@@ -149,13 +149,15 @@ def _ranked(spec: DeciderSpec, scores: list[np.ndarray]) -> tuple[list[np.ndarra
 def _scored(
     model: Decider, spec: DeciderSpec, piece: Piece, reading: Reading
 ) -> tuple[NewRows, pd.DataFrame, np.ndarray]:
+    """Reads one piece of the file, and gives its rows, their features and the model's probabilities."""
     new = read_rows(spec.schema, piece.file, what="new file", reading=reading, lines_before=piece.lines_before)
     features = new.answerable[spec.features]
     chunks = [model.scores(features.iloc[i : i + CHUNK_ROWS]) for i in range(0, len(features), CHUNK_ROWS)]
     return new, features, np.vstack([np.empty((0, len(model.classes))), *chunks])
 
 
-def _worth(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
+def _ranking_scores(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.ndarray:
+    """The number by which a budget ranks each row of one piece. This runs in a worker."""
     model = spec.decider(fit)
     new, _, scores = _scored(model, spec, piece, reading)
     return model.worth(scores, model.stakes_of(new.answerable))
@@ -164,6 +166,7 @@ def _worth(spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading) -> np.nd
 def _answers(
     spec: DeciderSpec, fit: Fit, piece: Piece, reading: Reading, number: int, order: np.ndarray | None, allowed: int
 ) -> Answers:
+    """Answers one piece of the file, given its rows' ranks under any budget. This runs in a worker."""
     model, first = spec.decider(fit), number == 0
     new, features, scores = _scored(model, spec, piece, reading)
     if len(new.problems) == len(new.frame) and first:
@@ -198,11 +201,12 @@ def _answers(
         without_stakes=int((~(amounts >= 0)).any(axis=1).sum()),
         above_cut_off=int((model.decide(scores, stakes=stakes) == spec.scorer.positive).sum()),
         total_score=float(scores[:, model.classes.index(spec.scorer.positive)].sum()),
-        sample=_least(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
+        sample=_random_sample(features.iloc[:, : shift.MOST_COLUMNS].set_axis(keys)),
     )
 
 
-def _least(sample: pd.DataFrame) -> pd.DataFrame:
+def _random_sample(sample: pd.DataFrame) -> pd.DataFrame:
+    """Keeps the rows with the least random keys, so that the samples of two pieces merge into a fair one."""
     return sample.iloc[np.argsort(sample.index)[: shift.MOST_ROWS]]
 
 

@@ -31,7 +31,7 @@ def start_scores_to_search(
     """
     problem = comparison.problem
     is_large = problem.dataset.features.shape[1] > MOST_COLUMNS and len(problem.split.train) > MOST_ROWS
-    are_fitted = comparison.experiment.decision.rule not in (None, "budget")  # the rule picked its threshold on them
+    are_fitted = comparison.experiment.decision.learns_threshold  # the rule picked its threshold on them
     if not is_large or are_fitted or len(problem.split.folds) <= 2:
         return start_out_of_fold(comparison, models, job_cache)
     merged, complexities = (

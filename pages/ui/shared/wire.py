@@ -114,6 +114,7 @@ def _forget(secrets: list[str]) -> bool:
     """Forgets these tabs' work and all that is on the disk. If the disk refuses, the page says so.
 
     Another browser that shares the projects forgets too, or its next edit would write its table to the disk again.
+    It is called at the click, and again when the browser has named its other tabs, which may have saved in between.
     """
     own = state.own()
     staying.forget({*secrets, *(staying.kept_in(own.keeper.folder) if own.keeper else ())})
