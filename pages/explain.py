@@ -3,7 +3,7 @@
 import streamlit as st
 
 from boundarylab.pages.ui.sections import explaining, one_row, question, reliance
-from boundarylab.pages.ui.shared import datasets, display, frame, state
+from boundarylab.pages.ui.shared import datasets, display, messages, state
 
 QUESTIONS = {
     "reliance": ("What it relies on", reliance.show),
@@ -18,7 +18,7 @@ with st.sidebar:
     datasets.picker()
 
 question.line()
-frame.refusal()
+messages.show()
 if work.blank:
     st.page_link("pages/compare.py", label="The canvas is blank. Paint on it first", icon=":material/brush:")
 elif not work.comparison.models:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from boundarylab.pages.ui.sections import question, verdicts
-from boundarylab.pages.ui.shared import datasets, frame, state
+from boundarylab.pages.ui.shared import datasets, messages, state
 
 work = state.work()
 
@@ -11,7 +11,7 @@ with st.sidebar:
     datasets.picker()
 
 question.line(None if work.draft else verdicts.question())
-frame.refusal()
+messages.show()
 if work.draft:
     st.page_link("pages/data.py", label="Mend this on the Data page", icon=":material/arrow_forward:")
 else:

@@ -11,7 +11,7 @@ from ..analyses.explaining.effects import Effect
 from ..analyses.explaining.segments import Segment
 from ..comparison.comparison import Comparison
 from ..comparison.model_run import ModelRun
-from ..names import short, short_names
+from ..names import short, short_names, with_short_names
 from .style import NEUTRAL, Trace, axis, figure, layout, model_colour, model_line, plain, wrapped
 
 MOST_SHOWN = 12
@@ -20,9 +20,9 @@ NAME_LETTERS = 26  # on one line
 _ZERO = {"zeroline": True, "zerolinecolor": NEUTRAL, "zerolinewidth": 1}
 
 
-def _by_name(names: Sequence[str], traces: list[Trace], title: str, **more: object) -> go.Figure:
-    """A chart in which the names run down the side, with room beside each for every model."""
-    shown = short_names(names, 2 * NAME_LETTERS)
+def _by_name(names: Sequence[str], traces: list[Trace], title: str, lines: int = 2, **more: object) -> go.Figure:
+    """A chart in which the names run down the side, cut to about so many lines, with room for every model."""
+    shown = short_names(names, lines * NAME_LETTERS)
     texts = [wrapped(plain(shown[name]), NAME_LETTERS) for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
@@ -105,7 +105,9 @@ def segment_figure(segments: Sequence[Segment], model: ModelRun) -> go.Figure:
         for (name, colour), values in zip(sides, costs.T, strict=True)
     ]
     title = "Cost per row" if by_cost else "Rows that it gets wrong, in %"
-    return _by_name([each.rule for each in segments], traces, title, barmode="group", bargap=0.3)
+    columns = short_names(condition.column for each in segments for condition in each.conditions)
+    rules = [with_short_names(each.rule, columns)[0] for each in segments]
+    return _by_name(rules, traces, title, lines=6, barmode="group", bargap=0.3)
 
 
 def effect_figure(comparison: Comparison, found: Mapping[ModelRun, Effect], code: int) -> go.Figure:

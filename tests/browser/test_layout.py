@@ -141,14 +141,16 @@ def test_the_triage_page_stays_put_when_its_run_ends(app):
     app.visit("Triage")
     cancel = app.page.get_by_role("button", name="Cancel")
     app.choose("Dataset", "Digits")
-    heading = app.page.get_by_role("heading", name="Digits")
-    expect(heading).to_be_visible()
+    answer = app.page.locator(".st-key-lead-page")
+    expect(answer).to_contain_text("predict 'digit'")
     expect(cancel).to_be_visible()
-    during = heading.bounding_box()
+    during = answer.bounding_box()
     cancel.click()
     expect(cancel).to_have_count(0)
     app.settle()
-    assert heading.bounding_box() == during
+    assert answer.bounding_box() == during
+    said, again = app.page.get_by_text("Cancelled before"), app.page.get_by_role("button", name="Try again")
+    assert abs(said.bounding_box()["y"] - again.bounding_box()["y"]) < 40
 
 
 def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):

@@ -96,7 +96,8 @@ def row_answer(found: Explanations, each: Explanation, code: int) -> str:
 def what_if(found: Explanations, each: Explanation, code: int) -> str:
     """Says what the user's changes do to one model's answer. Before any, it says what would alter that answer."""
     if not found.row.changes:
-        return f"The smallest plausible change that flips the answer: {found.flip_text(each, code).rstrip('.')}."
+        flip = found.flip_text(each, code, most=MOST_NAMED)
+        return f"The smallest plausible change that flips the answer: {flip.rstrip('.')}."
     now, label = each.contributions.result().probability, found.comparison.problem.dataset.shown_classes[code]
     said = (
         f"{each.model.title} now answers '{found.answer_text(each, now)}', with P({label}) {wording.number(now[code])}"

@@ -27,7 +27,6 @@ from .similar import similar_rows
 from .support import Support, start_support
 
 MOST_APART = 100  # columns that get a contribution each
-MOST_SPELT = 4  # changes that are written out; of more, the count and one example are given
 NO_MODEL = "These scores were made elsewhere, so there is no model to ask about rows that are changed or shuffled."
 
 
@@ -152,14 +151,17 @@ class Explanations:
         """Writes a feature's value as the user's table has it."""
         return cell_text(in_own_units(self.comparison, name, value), 5)
 
-    def flip_text(self, each: Explanation, code: int) -> str:
-        """Describes the smallest change that alters one model's answer, or says why there is none."""
+    def flip_text(self, each: Explanation, code: int, most: int = 8) -> str:
+        """Describes the smallest change that alters one model's answer, or says why there is none.
+
+        If more than `most` columns change, it gives their count and one example.
+        """
         if each.flip.error or (flip := each.flip.result()) is None:
             return each.flip.error or "None was found."
         score = f"P({self.comparison.problem.dataset.shown_classes[code]}) {wording.number(flip.scores[code])}"
         said = self.answer_text(each, flip.scores, flip.changes)
         changes = ", ".join(map(self._change_text, flip.changes))
-        if len(flip.changes) > MOST_SPELT:
+        if len(flip.changes) > most:
             changes = f"{len(flip.changes):,} columns at once, such as {self._change_text(flip.changes[0])}"
         return f"{changes}: '{said}', with {score}"
 

@@ -1,13 +1,12 @@
 """The Triage page's answers, with their evidence and fixes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.triage import words
 from boundarylab.core.analyses.triage.case import open_case
@@ -109,42 +108,43 @@ def _left_undone(verdict: Verdict, broke: bool) -> None:
 def _evidence(verdict: Verdict) -> None:
     left, right = st.columns(2, gap="small")
     with left.container(border=True, key="answer-signal"):
-        _reasons(_headline(words.signal(verdict)))
+        _headline(words.signal(verdict))
     with left.container(border=True, key="answer-faults"):
         _headline(words.faults(verdict))
         for index, finding in enumerate(verdict.findings):
             _finding(finding, index)
     with right.container(border=True, key="answer-model"):
-        answer = _headline(words.model(verdict))
-        doubt = verdict.recommendation.doubt if verdict.recommendation else ""
-        display.sentences([doubt])
+        _headline(words.model(verdict))
         if verdict.recommendation and verdict.recommendation.unsettled:
+            display.sentences([verdict.recommendation.doubt])
             action("Use every row", lambda experiment: replace(experiment, sizing="full"), "triage-every-row")
-        if verdict.shortlist:
-            with _reasons([detail for detail in answer if detail != doubt]):
-                display.table(words.model_table(verdict))
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):
-            _reasons(_headline(words.threshold(verdict)))
+            _headline(words.threshold(verdict))
             _way_on("Set your own costs", verdict, step=recommendation.decide_on_recommended, page="decide")
     if verdict.importances is not None:
-        with left.container(border=True, key="answer-columns"), _reasons(_headline(words.columns(verdict))):
+        with right.container(border=True, key="answer-columns"):
+            _headline(words.columns(verdict))
+    with st.expander("The reasons for each answer"):
+        _reasons(words.signal(verdict))
+        _reasons(words.model(verdict))
+        if verdict.shortlist:
+            display.table(words.model_table(verdict))
+        _reasons(words.threshold(verdict))
+        _reasons(words.columns(verdict))
+        if verdict.importances is not None:
             display.chart(importance_figure(verdict.importances), "importances")
 
 
-def _headline(answer: words.Answer) -> tuple[str, ...]:
-    """Shows a question with its answer in a line, and returns the sentences that support it."""
+def _headline(answer: words.Answer) -> None:
     st.caption(answer.question)
     st.subheader(display.brief(answer.headline or "…"), help=display.explained(answer.headline))
-    return answer.details
 
 
-def _reasons(details: Sequence[str]) -> DeltaGenerator:
-    """Folds the sentences that support an answer, and returns the fold."""
-    fold = st.expander("Why", type="compact")
-    with fold:
-        display.sentences(details)
-    return fold
+def _reasons(answer: words.Answer) -> None:
+    if answer.details:
+        st.markdown(f"**{answer.question}**")
+        display.sentences(answer.details)
 
 
 def _in_the_report(verdict: Verdict) -> None:
