@@ -1,19 +1,22 @@
-// The line on a card that says how true its picture is, and turns the card between picture and scores.
+// The line under a picture that says how faithful it is, and the buttons that turn a card between picture and scores.
 
 import { el, setText } from "./dom.js";
+import { term } from "./terms.js";
 
-const MEANING =
-  "Agreement: of the scored rows to which this model gives a class, the share that lie on that class's colour, " +
-  "averaged over the classes. It says how true the picture is, and not how good the model is.";
+// On these planes the model sees no column but the two that are drawn, so the picture is the model itself.
+const ALWAYS_TRUE = ["whole", "pair"];
 
 export class AgreementLine {
-  /** @param {import("./types.js").Plane} plane @param {() => void} onTurn */
-  constructor(plane, onTurn) {
+  /** @param {import("./types.js").Plane} plane @param {string} meaning @param {() => void} onTurn */
+  constructor(plane, meaning, onTurn) {
     this.plane = plane;
     this.untrue = false;
-    this.text = el("span", { class: "bl-slot", title: MEANING });
-    this.turn = el("button", { type: "button" });
-    this.turn.onclick = onTurn;
+    this.text = term("", meaning);
+    this.text.classList.add("bl-slot");
+    // One of the two shows: the line's where the picture is in doubt or turned away, and otherwise the menu's.
+    [this.turn, this.menuItem] = [0, 1].map(() => Object.assign(el("button", { type: "button" }, "Show scores"), { onclick: onTurn }));
+    this.turn.hidden = true;
+    this.text.hidden = ALWAYS_TRUE.includes(plane.kind);
     this.element = el("div", { class: "bl-agreement" }, this.text, this.turn);
   }
 
@@ -24,18 +27,18 @@ export class AgreementLine {
    * @param {boolean | undefined} asked  For the scores or for the picture, by the user.
    */
   draw(agreement, stop, dragging, asked) {
-    const value = agreement?.value[stop];
+    const value = this.text.hidden ? undefined : agreement?.value[stop];
     const low = Boolean(agreement && value !== undefined && value < agreement.trusted);
-    // The whole picture is the model itself, and it is what the brush paints on.
-    if (value !== undefined && !dragging) this.untrue = low && this.plane.kind !== "whole";
+    if (value !== undefined && !dragging) this.untrue = low;
     // A figure just under the limit must not be rounded up to it.
-    const figure = value !== undefined && (low ? Math.min(value, (agreement?.trusted ?? 1) - 0.01) : value).toFixed(2);
+    const percent = Math.round(100 * Math.min(value ?? 0, low ? Number(agreement?.trusted) - 0.01 : 1));
     const flat = agreement?.classes[stop] === 1 ? ", one class" : "";
-    const name = this.plane.tag ? `${this.plane.tag} agreement` : "Agreement";
-    setText(this.text, figure ? `${name} ${low ? "only " : ""}${figure}${flat}` : "");
+    setText(this.text, value === undefined ? "" : `Picture ${low ? "only " : ""}${percent}% faithful${flat}`);
     this.element.classList.toggle("bl-untrue", low);
     const scores = asked ?? this.untrue;
     setText(this.turn, scores ? "Show picture" : "Show scores");
+    this.menuItem.hidden = scores || this.untrue;
+    this.turn.hidden = !this.menuItem.hidden;
     return scores;
   }
 }

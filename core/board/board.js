@@ -4,19 +4,21 @@ import { Breakdown } from "./breakdown.js";
 import { Brush } from "./brush.js";
 import { ClassTables } from "./byclass.js";
 import { Card } from "./card.js";
+import { Caveats } from "./caveats.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
-import { ViewWatcher, el, painted, setChildren, setText } from "./dom.js";
+import { ViewWatcher, el, setChildren, setText } from "./dom.js";
 import { sameJson } from "./equal.js";
 import { FirstLook } from "./firstlook.js";
-import { Leaderboard } from "./leaderboard.js";
+import { Fold } from "./fold.js";
 import { stopAt } from "./lookup.js";
 import { Marks } from "./marking.js";
 import { Pins } from "./pins.js";
+import { showPlaces } from "./places.js";
 import { Pointer } from "./pointer.js";
+import { Ranking } from "./ranking.js";
 import { RecommendationLine } from "./recommendation.js";
 import { SelectionBar, lasso, surrounds } from "./selection.js";
-import { StakesLine } from "./stakes.js";
 import { PartStore, drawnKeys, rowKeys } from "./store.js";
 import { showMeanings } from "./terms.js";
 import { ViewBar } from "./viewbar.js";
@@ -41,7 +43,7 @@ export class Board {
     this.cards = new Map();
     /** @type {Pins} */
     this.pins = new Pins(this);
-    /** @type {{plotData: PlotData, leaderboard: Leaderboard} | undefined} */
+    /** @type {{plotData: PlotData} | undefined} */
     this.shown = undefined;
     /** @type {Manifest | undefined} */
     this.manifest = undefined;
@@ -60,18 +62,22 @@ export class Board {
     });
     this.charts = new Charts(host.loadPlotly, host.edit && ((view) => host.edit?.({ view })));
     this.status = el("p", { class: "bl-warning", role: "status" });
-    this.verdictWarning = el("p", { class: "bl-warning" });
     this.recommendationLine = new RecommendationLine(host.edit);
     this.viewBar = new ViewBar(host.edit && ((view) => this.editView(view)));
     /** @type {Pointer} */
     this.pointer = new Pointer(this);
     /** @type {Marks} */
     this.marks = new Marks(this);
-    this.stakesLine = new StakesLine();
+    this.caveats = new Caveats(host.edit && (() => host.edit?.({ retry: true })));
+    this.caveats.details.open = !host.edit; // a report is printed
+    /** @type {Ranking} */
+    this.ranking = new Ranking(this);
     this.classTables = new ClassTables(host.edit);
-    this.top = el("div", { class: "bl-top" }, this.marks.legend, this.viewBar.element, this.viewBar.held);
+    const training = el("label", { class: "bl-training-switch" }, el("input", { type: "checkbox" }), "Training figures");
+    training.onchange = () => this.element.classList.toggle("bl-with-training");
+    this.viewFold = new Fold("View", this.viewBar.element, this.marks.switches, training);
+    this.top = el("div", { class: "bl-top" }, this.marks.legend, this.viewFold.button, this.viewFold.panel, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
-    this.bottom = el("div");
     this.firstLook = new FirstLook();
     this.source = ""; // of the cards on show
     this.element = el("div", { class: "bl-board" });
@@ -83,11 +89,11 @@ export class Board {
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.controls.element, this.brush.element, this.status, this.recommendationLine.element, this.verdictWarning, this.stakesLine.element, this.breakdown.element, this.firstLook.element];
-    this.element.append(...above, this.top, this.grid, this.classTables.element, this.charts.element, this.bottom, this.selectionBar.element, this.pointer.rowCard.element);
+    const above = [this.recommendationLine.element, this.controls.element, this.brush.element, this.status, this.breakdown.element, this.firstLook.element];
+    this.element.append(...above, this.top, this.caveats.element, this.grid, this.classTables.element, this.charts.element, this.ranking.element, this.selectionBar.element, this.pointer.rowCard.element);
     showMeanings(this.element);
     this.costsWanted = false;
-    for (const section of [this.charts.element, this.bottom]) this.watcher.observe(section);
+    for (const section of [this.charts.element, this.ranking.element]) this.watcher.observe(section);
     // A board may be shown before it is in the page, or before its styles have come.
     new ResizeObserver(() => this.readLook() && requestAnimationFrame(() => this.again())).observe(this.element);
   }
@@ -103,16 +109,13 @@ export class Board {
     this.breakdown.element.hidden = !grouped;
     this.element.dataset.page = page;
     this.element.classList.toggle("bl-brief", this.brief);
+    // A lesson and a report show every figure that they may argue from.
+    this.element.classList.toggle("bl-plain", page !== "lesson");
   }
 
   /** On the Explain page it has only its slider and small cards. */
   get brief() {
     return this.page === "explain";
-  }
-
-  /** That of the verdict on the metric by which the leaderboard is sorted. */
-  get verdictKey() {
-    return this.manifest?.verdicts?.[this.shown?.leaderboard.sorted.by ?? ""] ?? this.manifest?.verdict ?? "";
   }
 
   /** @returns {import("./types.js").Recommendation | undefined} */
@@ -162,11 +165,11 @@ export class Board {
       this.costsWanted = costsWanted;
       // Without a slider it is one small button, which needs no line of its own.
       const home = manifest.stops.length ? this.element : this.top;
-      if (controls.element.parentNode !== home) home.insertBefore(controls.element, home === this.top ? this.viewBar.held : home.firstChild);
+      if (controls.element.parentNode !== home) home.insertBefore(controls.element, home === this.top ? this.viewFold.button : this.brush.element);
     }
     this.manifest = manifest;
     this.again = () => this.show(manifest, false, paint);
-    const keys = [...drawnKeys(manifest), this.verdictKey];
+    const keys = [...drawnKeys(manifest), this.ranking.verdictKey];
     if (!this.breakdown.element.hidden) keys.push(manifest.breakdown);
     if (manifest.source !== this.source) keys.unshift(manifest.firstLook);
     this.parts.keepOnly([...keys, ...rowKeys(manifest)]);
@@ -185,7 +188,7 @@ export class Board {
     const plotData = this.parts.get(manifest.plotData);
     this.grid.ariaBusy = String(!plotData);
     this.firstLook.take(plotData ? undefined : this.parts.get(manifest.firstLook ?? ""), this.look);
-    const advises = ["compare", "notebook"].includes(this.page) && manifest.cards.filter((card) => !card.best).length > 1;
+    const advises = ["compare", "notebook"].includes(this.page) && Boolean(manifest.recommendation);
     this.recommendationLine.take(this.recommendation, manifest.source, advises);
     if (!plotData) return;
     this.source = manifest.source;
@@ -196,8 +199,8 @@ export class Board {
     this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
     this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
     this.marks.take(manifest, plotData, replotted);
-    this.stakesLine.take(manifest, plotData);
-    this.stakesLine.draw(this.controls.ruled && manifest.byRow);
+    this.element.dataset.rankedBy = manifest.rankedBy;
+    this.caveats.draw(manifest, plotData, this.controls.ruled);
     const redrawn = this.renderCards(manifest, plotData);
     const cards = [...this.cards.values()];
     for (const card of earlier) if (!cards.includes(card)) for (const half of card.halves) this.watcher.unobserve(half);
@@ -208,9 +211,10 @@ export class Board {
     this.brush.dry();
     this.breakdown.take(this.parts.get(manifest.breakdown ?? ""));
     this.drawBreakdown();
-    this.rank(redrawn || earlier.length !== cards.length, this.parts.get(this.verdictKey));
+    showPlaces(this.pins.among(this.cards), manifest.rankedBy, this.recommendation?.recommended);
+    this.ranking.take(redrawn || earlier.length !== cards.length);
     const verdict = this.parts.get(manifest.verdict ?? "");
-    if (verdict) setText(this.verdictWarning, verdict.warning ?? "");
+    if (verdict) this.recommendationLine.advise(verdict.warning ?? "");
     this.renderCharts(manifest, plotData);
   }
 
@@ -259,38 +263,16 @@ export class Board {
     else this.chartsTimer = setTimeout(draw, CHARTS_PAUSE);
   }
 
-  /**
-   * The leaderboard lets the regions be painted first, unless it would stand empty meanwhile.
-   * @param {boolean} changed @param {{text: string, cannotTell: boolean}} [verdict]
-   */
-  async rank(changed, verdict) {
-    const leaderboard = this.shown?.leaderboard;
-    if (!leaderboard || (!changed && verdict === undefined)) return;
-    if (leaderboard.rows.length) await painted();
-    if (changed) leaderboard.take([...this.cards.values()]);
-    leaderboard.judge(verdict);
-    this.dimVerdict();
-  }
-
-  /** It was reached at the server's threshold, so it is not shown beside the figures of another. */
-  dimVerdict() {
-    const { ruled, threshold, lower = null } = this.controls;
-    const moved = !ruled && (threshold !== this.manifest?.threshold || lower !== this.manifest.lower || (this.manifest.byRow && !this.manifest.budget));
-    this.shown?.leaderboard.verdict.classList.toggle("bl-outdated", Boolean(moved && this.parts.get(this.verdictKey)?.moves));
-  }
-
   /** @param {PlotData} plotData */
   setPlotData(plotData) {
-    const leaderboard = new Leaderboard(plotData, () => this.again(), this.host.edit);
-    if (this.shown && sameJson(this.shown.plotData.headline, plotData.headline)) leaderboard.sorted = this.shown.leaderboard.sorted;
     // New points in the same frame, as in painting, leave the last regions showing until the next arrive.
     // Slow refits do not, or figures from other rows would be ranked beside the new ones.
     const slow = plotData.plane?.kind === "map";
     if (!this.shown || slow || frameOf(this.shown.plotData) !== frameOf(plotData)) this.cards.clear();
     if (this.shown?.plotData.plane?.kind !== plotData.plane?.kind || !sameJson(this.shown?.plotData.classes, plotData.classes)) this.turned.clear();
-    this.shown = { plotData, leaderboard };
+    this.shown = { plotData };
     for (const card of this.cards.values()) card.takePlotData(plotData);
-    this.bottom.replaceChildren(leaderboard.element);
+    this.ranking.restart(plotData);
     this.pointer.hover(undefined);
   }
 
@@ -364,13 +346,11 @@ export class Board {
       /** @param {Element} element */
       const due = (element) => resting || this.watcher.sees(element);
       for (const card of this.cards.values()) this.draw(card, due);
-      this.stakesLine.draw(this.controls.ruled && Boolean(this.manifest?.byRow));
+      if (this.manifest && this.shown) this.caveats.draw(this.manifest, this.shown.plotData, this.controls.ruled);
       this.drawBreakdown();
       this.charts.element.classList.toggle("bl-asleep", this.controls.dragging && !due(this.charts.element));
       if (due(this.charts.element)) this.charts.mark();
-      if (due(this.bottom)) this.shown?.leaderboard.draw();
-      if (resting) this.shown?.leaderboard.sort();
-      this.dimVerdict();
+      this.ranking.move(due(this.ranking.element), resting);
     });
   }
 }

@@ -5,12 +5,15 @@ import { answersAt, standing } from "./cut.js";
 import { DifferenceLines } from "./difference.js";
 import { el, setText, swatch } from "./dom.js";
 import { sameItems } from "./equal.js";
+import { menu } from "./fold.js";
 import * as format from "./format.js";
 import { HeatMap } from "./heatmap.js";
 import { Headline, Matrix, longestName } from "./numbers.js";
+import { PlaceLine } from "./places.js";
 import { Plot } from "./plot.js";
 import { scoreAt } from "./rowcard.js";
-import { saveButton, savePlot } from "./snapshot.js";
+import { savePlot } from "./snapshot.js";
+import { explain, term } from "./terms.js";
 
 /** @typedef {import("./types.js").CardEntry} CardEntry */
 /** @typedef {import("./types.js").Cut} Cut */
@@ -20,7 +23,7 @@ import { saveButton, savePlot } from "./snapshot.js";
 
 const NOTICEABLE = 350; // milliseconds
 const LONG_TITLE = 13; // letters that fit on one line of a small card
-const PINNING = "Keep this card as it is now, to compare it with what you try next";
+const PINNING = "Keep this card as it is now, to compare it with what you try next.";
 const UNCALIBRATED = "These scores are squashed margins or votes, not probabilities. 0.5 is the model's own boundary.";
 
 /** @param {CardEntry} entry @param {boolean} pinned */
@@ -62,7 +65,7 @@ export class Card {
       turned.set(entry.slot, !this.plot.showsScores);
       this.redraw();
     };
-    this.agreementLine = plotData.plane && entry.surface ? new AgreementLine(plotData.plane, turn) : undefined;
+    this.agreementLine = plotData.plane && entry.surface ? new AgreementLine(plotData.plane, plotData.aboutAgreement, turn) : undefined;
     if (!this.agreementLine) this.plot.turn(true); // a column of scores has no regions
     this.turned = turned;
     this.pinned = Boolean(on.unpin);
@@ -70,28 +73,31 @@ export class Card {
     this.headline = new Headline(plotData, entry.best);
     this.title = el("h3");
     this.settings = el("span", { class: "bl-slot" });
-    this.badge = el("span", { class: "bl-badge", title: UNCALIBRATED, hidden: "" }, "uncalibrated");
+    this.badge = el("span", { class: "bl-badge", hidden: "" }, term("uncalibrated", UNCALIBRATED));
+    this.placeLine = new PlaceLine();
+    this.noteMark = this.placeLine.element.appendChild(Object.assign(term("note"), { hidden: true }));
     this.notes = el("div", { class: "bl-notes" });
     this.message = el("p");
     const retry = el("button", { type: "button", hidden: !on.retry }, "Try again");
     retry.onclick = () => on.retry?.();
     this.failure = el("div", { class: "bl-failure", role: "alert", hidden: "" }, this.message, retry);
     this.plot.element.append(this.failure);
-    this.enlarge = el("button", { type: "button", class: "bl-tool", title: "Enlarge", "aria-pressed": "false" }, "⤢");
+    this.enlarge = el("button", { type: "button", "aria-pressed": "false" }, "Enlarge");
     this.enlarge.onclick = () => {
       this.enlarge.ariaPressed = String(this.element.classList.toggle("bl-large"));
       this.element.scrollIntoView({ block: "nearest" });
     };
-    const save = saveButton("Save this picture as PNG", () => this.saved());
+    const save = el("button", { type: "button" }, "Save as PNG");
+    save.onclick = () => this.saved();
     const settings = el("span", { class: "bl-settings" }, this.settings);
-    this.pin = on.unpin
-      ? el("button", { type: "button", class: "bl-pin", title: "Take it off the board" }, "Unpin")
-      : el("button", { type: "button", class: "bl-pin", title: PINNING, hidden: !on.pin }, "Pin");
+    this.pin = on.unpin ? el("button", { type: "button", class: "bl-unpin" }, "Unpin") : explain(el("button", { type: "button", class: "bl-pin", hidden: !on.pin }, "Pin"), PINNING);
+    const items = [...(on.unpin ? [] : [this.pin]), this.enlarge, ...(this.agreementLine ? [this.agreementLine.menuItem] : []), save];
+    this.menu = menu(...items);
     this.pin.onclick = on.unpin ?? on.pin ?? null;
     this.difference = new DifferenceLines();
-    this.saving = el("p", { class: "bl-saving" });
+    this.saving = el("p", { class: "bl-saving bl-term" });
     this.since = el("p", { class: "bl-since" });
-    const header = el("header", {}, swatch(entry), this.title, settings, this.badge, save, this.pin, this.enlarge);
+    const header = el("header", {}, swatch(entry), this.title, settings, this.badge, on.unpin ? this.pin : "", this.menu.element);
     this.numbers = el("div", { class: "bl-numbers" }, this.matrix.element, this.headline.element, this.headline.overall);
     this.numbers.classList.toggle("bl-stacked", plotData.classes.length > 2 || longestName(plotData) > 3 || Boolean(plotData.review));
     const kind = kindOf(entry, this.pinned);
@@ -99,8 +105,9 @@ export class Card {
       "section",
       { class: `bl-card bl-${kind}`, "data-testid": `${kind}-card`, "data-classes": plotData.classes.length === 2 ? "two" : "many" },
       header,
-      this.agreementLine?.element ?? "",
+      this.placeLine.element,
       this.plot.element,
+      this.agreementLine?.element ?? "",
       this.numbers,
       this.saving,
       this.difference.element,
@@ -127,6 +134,7 @@ export class Card {
     this.title.title = entry.title;
     this.title.classList.toggle("bl-long-title", entry.title.length > LONG_TITLE);
     this.enlarge.ariaLabel = `Enlarge ${entry.title}`;
+    this.menu.button.ariaLabel = `More for ${entry.title}`;
     this.pin.ariaLabel = `${this.pin.textContent} ${entry.title}`;
     /** @type {ThresholdTable | undefined} */
     const thresholdTable = parts.get(entry.thresholdTable);
@@ -155,11 +163,12 @@ export class Card {
     this.badge.hidden = !this.thresholdTable?.uncalibrated;
     this.numbers.classList.toggle("bl-shown", Boolean(this.thresholdTable));
     setText(this.saving, this.thresholdTable?.saving?.short ?? "");
-    this.saving.title = this.thresholdTable?.saving?.full ?? "";
+    explain(this.saving, this.thresholdTable?.saving?.full ?? "");
     const notes = [...(this.thresholdTable?.notes ?? [])];
     if (this.surface?.complete === false) notes.push("The regions are drawn coarsely, since it predicts slowly.");
     if (this.plot.resamples?.note) notes.push(this.plot.resamples.note);
     setText(this.notes, notes.join(" "));
+    explain(this.noteMark, notes.join(" ")).hidden = !notes.length;
     return wasStale || !sameItems(before, this.drawnParts);
   }
 

@@ -5,6 +5,7 @@ import { sameItems } from "./equal.js";
 import { number } from "./format.js";
 import { entryAt } from "./lookup.js";
 import { fileName, saveButton } from "./snapshot.js";
+import { explain, term } from "./terms.js";
 
 /** @typedef {import("./card.js").Card} Card */
 
@@ -89,22 +90,22 @@ class Panel {
     const drawn = cards.filter((card) => card.thresholdTable?.traces[chart.name]);
     const versus = plotData.twoClass || ["recall", "review"].includes(chart.name) ? "" : `${plotData.classes[plotData.positive].label} vs rest`;
     this.name = this.element.dataset.chart = chart.name;
-    this.title.textContent = chart.title;
-    this.title.title = this.choice.title = chart.help;
+    this.title.replaceChildren(term(chart.title, chart.help));
+    this.title.dataset.help = chart.help;
+    explain(this.choice, chart.help);
     const choosable = Boolean(this.onChoice && chart.options.length);
     this.title.hidden = choosable;
     this.choice.hidden = !choosable;
     this.choice.replaceChildren(...chart.options.map(([name, title]) => el("option", { selected: name === chart.option }, title)));
     this.choice.onchange = () => this.onChoice?.(chart.options[this.choice.selectedIndex][2]);
-    this.rows.textContent = versus || `${plotData.rowsName} rows`;
-    this.rows.title = `${versus} on the ${plotData.rowsName} rows`.trim();
+    this.rows.textContent = versus;
     this.dots = drawn.map((card) => [card, el("i", { class: "bl-dot", style: `background: ${card.entry.line.color}` })]);
     const note = chart.empty ? [el("p", {}, chart.empty)] : [];
     // The lines are of one threshold for all rows, so these dots need not lie on them.
     if (chart.name !== "review" && drawn.some((card) => card.thresholdTable?.markers[chart.name])) {
-      if (plotData.review) this.rows.append("; dots after review");
+      if (plotData.review) this.rows.append(versus ? "; dots after review" : "dots after review");
       if (drawn.some((card) => card.thresholdTable?.byRow)) this.rows.append(this.ownStakes);
-      setText(this.ownStakes, plotData.review ? ", at own stakes" : "; dots at own stakes");
+      setText(this.ownStakes, plotData.review ? ", at own stakes" : "dots at own stakes");
     }
     this.overlay.replaceChildren(...note, this.beyond, ...this.dots.map(([, dot]) => dot));
     const traces = [...chart.guides, ...drawn.map((card) => card.thresholdTable?.traces[chart.name])];

@@ -1,44 +1,61 @@
-// Every metric of every model, with 95% intervals, sortable by any column.
+// The models' metrics with 95% intervals, sortable by any column. It opens with those that the cards show.
 
 import { el, setChildren, setText, swatch } from "./dom.js";
+import { sameItems } from "./equal.js";
 import { number } from "./format.js";
 import { entryAt } from "./lookup.js";
 import { everyRowButton } from "./recommendation.js";
+import { explain, term } from "./terms.js";
 
 /** @typedef {import("./card.js").Card} Card */
+
+const INTERVALS = "The range under each figure shows how far it might be off, since it comes from a limited number of rows.";
 
 export class Leaderboard {
   /** @param {import("./types.js").PlotData} plotData @param {() => void} onSort @param {(edit: import("./types.js").Edit) => void} [edit] */
   constructor(plotData, onSort, edit) {
     this.metrics = plotData.metrics;
+    this.onSort = onSort;
+    // With several labels, the first four metrics are those over all of them.
+    this.first = new Set([...plotData.headline, ...Object.keys(plotData.metrics).slice(0, plotData.label ? 4 : 0)]);
     this.sorted = { by: plotData.headline[0], ascending: plotData.metrics[plotData.headline[0]].lower_is_better };
     /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
     this.rows = [];
-    this.headings = Object.entries(plotData.metrics).map(([name, { title, help, lower_is_better }]) => {
-      const button = el("button", { type: "button", title: help }, title);
-      button.onclick = () => {
-        this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : lower_is_better };
-        this.sort();
-        this.judge(undefined);
-        onSort();
-      };
-      return el("th", { scope: "col", "data-metric": name }, button);
+    this.headings = Object.entries(plotData.metrics).map(([name, { title, help }]) => {
+      const button = explain(el("button", { type: "button" }, el("span", { class: "bl-term" }, title)), help);
+      button.onclick = () => this.sortBy(name);
+      return el("th", { scope: "col", "data-metric": name, class: this.classOf(name) }, button);
     });
     this.body = el("tbody");
     const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Model"), ...this.headings));
-    const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with 95% intervals.`);
+    const about = el("span", { class: "bl-about" }, `On ${plotData.rows}, with `, term("95% intervals", INTERVALS), ".");
     if (!plotData.twoClass) about.append(" Precision, recall, F1 and the areas are means over the classes.");
     if (plotData.label) about.append(` The first four are over all labels; the rest are for ${plotData.label}.`);
     this.verdict = el("p", { class: "bl-verdict" });
     this.everyRow = edit && everyRowButton(edit);
+    this.all = el("input", { type: "checkbox" });
+    this.all.onchange = () => {
+      if (!this.first.has(this.sorted.by)) this.sortBy(plotData.headline[0]); // rows are not ordered by a hidden column
+    };
     this.element = el(
       "section",
       { class: "bl-leaderboard" },
-      el("header", {}, el("h3", {}, "Leaderboard"), about),
-      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard", style: `--metrics: ${this.headings.length}` }, head, this.body)),
+      el("header", {}, el("h3", {}, "Leaderboard"), about, el("label", {}, this.all, "All metrics")),
+      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Leaderboard", style: `--all: ${this.headings.length}; --first: ${this.first.size}` }, head, this.body)),
       this.verdict,
       this.everyRow ?? "",
     );
+  }
+
+  /** The class of a metric's cells, by which those beyond the first few are hidden. @param {string} metric */
+  classOf(metric) {
+    return !this.first.has(metric) && "bl-further";
+  }
+
+  /** Goes on as the user left an earlier leaderboard. @param {Leaderboard} earlier */
+  follow(earlier) {
+    if (sameItems([...earlier.first], [...this.first])) this.sorted = earlier.sorted;
+    this.all.checked = earlier.all.checked;
   }
 
   /** @param {{text: string, cannotTell: boolean} | undefined} verdict */
@@ -64,9 +81,10 @@ export class Leaderboard {
   /** @param {Card} card */
   newRow(card) {
     const { title } = card.entry;
-    const cells = Object.keys(this.metrics).map(() => [el("span"), el("small")]);
+    const names = Object.keys(this.metrics);
+    const cells = names.map(() => [el("span"), el("small")]);
     const name = el("th", { scope: "row" }, swatch(card.entry), title);
-    return { card, title, name, cells, element: el("tr", {}, name, ...cells.map((pair) => el("td", {}, ...pair))) };
+    return { card, title, name, cells, element: el("tr", {}, name, ...names.map((metric, i) => el("td", { class: this.classOf(metric) }, ...cells[i]))) };
   }
 
   /** @param {boolean} all  Also the metrics that no threshold moves. */
@@ -81,6 +99,14 @@ export class Leaderboard {
         setText(cells[i][1], value === null ? metric.reason : interval);
       });
     }
+  }
+
+  /** Puts the best first, or reverses the order if it is by this metric already. @param {string} name */
+  sortBy(name) {
+    this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : this.metrics[name].lower_is_better };
+    this.sort();
+    this.judge(undefined);
+    this.onSort();
   }
 
   sort() {

@@ -12,21 +12,13 @@ const TURNED = "Bars show a model's scores in each class. They stand in for a pi
 /**
  * What the marks mean, which rows they are, and what kind of picture this is.
  * @param {import("./types.js").PlotData} plotData @param {Marking} marking
- * @param {(name: "training" | "mistakes", shown: boolean) => void} onToggle
  * @param {HTMLElement} [search]  A search box, which stands for the classes when they are many.
- * @param {() => void} [retry]  Starts failed work afresh. A report has no way to.
  */
-export function legend(plotData, marking, onToggle, search, retry) {
+export function legend(plotData, marking, search) {
   /** @param {string} kind */
   const icon = (kind) => el("i", { class: `bl-key bl-key-${kind}` });
   /** @param {string} kind @param {string} text */
   const key = (kind, text) => el("span", { class: "bl-quiet" }, icon(kind), text);
-  /** @param {"training" | "mistakes"} name @param {string} kind @param {string} text */
-  const toggle = (name, kind, text) => {
-    const box = el("input", { type: "checkbox", checked: marking[name] });
-    box.onchange = () => onToggle(name, box.checked);
-    return el("label", { class: "bl-quiet" }, box, icon(kind), text);
-  };
 
   const { plane } = plotData;
   const element = el("div", { class: "bl-legend" });
@@ -43,21 +35,34 @@ export function legend(plotData, marking, onToggle, search, retry) {
     const [drawn, every] = [plane.train.x.length, plane.trainingRows ?? 0];
     const sample = drawn < every ? ` of ${count(every)}` : "";
     element.append(key("scored bl-key-rows", plotData.rows));
-    if (drawn) element.append(toggle("training", "train", `${count(drawn)}${sample} training`));
+    if (drawn && marking.training) element.appendChild(key("train", `${count(drawn)}${sample} training`)).classList.add("bl-of-points");
     const ringed = plane.kind === "whole" || marking.selected;
-    element.append(toggle("mistakes", ringed ? "ring" : "scored", "mistake"));
-    if (!ringed) element.appendChild(key("ring", "another model gets it right")).classList.add("bl-avoidable");
+    if (marking.mistakes) element.appendChild(key(ringed ? "ring" : "scored", "mistake")).classList.add("bl-of-points");
+    if (marking.mistakes && !ringed) element.appendChild(key("ring", "another model gets it right")).classList.add("bl-avoidable");
   } else {
     element.append(el("span", { class: "bl-quiet" }, plotData.rows));
   }
   element.appendChild(key("own", "SVM's own boundary")).classList.add("bl-own");
   if (plane && marking.colouring) element.append(colourKeys(marking.colouring));
-  const caption = element.appendChild(el("p", { class: "bl-caption" }));
-  caption.textContent = plotData.caption;
-  if (plane) element.append(directions(plane.axes), el("p", { class: "bl-turned bl-quiet" }, TURNED));
-  for (const text of plotData.warnings) element.append(el("p", { class: "bl-warning" }, text));
-  if (plotData.mapStopped && retry) element.appendChild(el("button", { type: "button" }, "Try the map again")).onclick = retry;
+  element.append(el("div", { class: "bl-reading" }, el("p", { class: "bl-caption" }, plotData.caption), plane ? directions(plane.axes) : ""));
+  if (plane) element.append(el("p", { class: "bl-turned bl-quiet" }, TURNED));
   return element;
+}
+
+/**
+ * The check boxes that say which marks are drawn.
+ * @param {import("./types.js").PlotData} plotData @param {Marking} marking
+ * @param {(name: "training" | "mistakes", shown: boolean) => void} onToggle
+ */
+export function markSwitches({ plane }, marking, onToggle) {
+  /** @param {"training" | "mistakes"} name @param {string} text */
+  const toggle = (name, text) => {
+    const box = el("input", { type: "checkbox", checked: marking[name] });
+    box.onchange = () => onToggle(name, box.checked);
+    return el("label", {}, box, text);
+  };
+  if (!plane) return [];
+  return [...(plane.train.x.length ? [toggle("training", "Draw training rows")] : []), toggle("mistakes", "Mark mistakes")];
 }
 
 /** @param {import("./types.js").Colouring} colouring */

@@ -4,7 +4,7 @@ import { ClassSearch } from "./classsearch.js";
 import { answersAt, standing } from "./cut.js";
 import { el } from "./dom.js";
 import { sameItems, sameJson } from "./equal.js";
-import { legend } from "./legend.js";
+import { legend, markSwitches } from "./legend.js";
 import { recedes } from "./marks.js";
 import { rightSomewhere } from "./mistakes.js";
 
@@ -17,6 +17,7 @@ export class Marks {
   constructor(board) {
     this.board = board;
     this.legend = el("div");
+    this.switches = el("div", { class: "bl-switches" });
     /** @type {{training?: boolean, mistakes?: boolean}} The marks that the user has switched on or off. */
     this.switched = {};
     /** @type {ClassSearch | undefined} */
@@ -44,9 +45,8 @@ export class Marks {
     if (marked !== this.marked) this.lightsFound = false;
     this.marked = marked;
     const marking = this.settle(plotData, colouring);
-    const { edit } = this.board.host;
-    const retry = edit && (() => edit({ retry: true }));
-    this.legend.replaceChildren(legend(plotData, marking, (name, shown) => this.switchMark(name, shown), this.search?.element, retry));
+    this.legend.replaceChildren(legend(plotData, marking, this.search?.element));
+    this.switches.replaceChildren(...markSwitches(plotData, marking, (name, shown) => this.switchMark(name, shown)));
   }
 
   /**
@@ -100,6 +100,8 @@ export class Marks {
   switchMark(name, shown) {
     this.switched[name] = shown;
     this.redraw();
+    const { shown: { plotData } = {}, look } = this.board;
+    if (plotData && look.marking) this.legend.replaceChildren(legend(plotData, look.marking, this.search?.element));
   }
 
   /** Highlights the class that the search box has found, or ends the highlight. */

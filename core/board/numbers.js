@@ -3,10 +3,12 @@
 import { el, setText } from "./dom.js";
 import { count, number } from "./format.js";
 import { entryAt } from "./lookup.js";
+import { term } from "./terms.js";
 
 /** @typedef {import("./types.js").PlotData} PlotData */
 /** @typedef {import("./types.js").Figures} Figures */
 
+const TRAINING = "On the rows that fitted the model (at most 5,000). Far better figures here mean overfitting.";
 const OVERALL = ["hamming_loss", "subset_accuracy", "micro_f1", "macro_f1"];
 
 /** @type {Record<string, string>} */
@@ -35,7 +37,11 @@ export class Matrix {
       ...classes.map((said, j) => el("td", { class: i === j ? "bl-right" : "bl-wrong", title: `True ${actual.label}, predicted ${said.label}` })),
       ...(review ? [el("td", { class: "bl-reviewed", title: `True ${actual.label}, sent to review` })] : []),
     ]);
-    const columns = [...classes.map((_, j) => heading(j, "col")), ...(review ? [el("th", { scope: "col", class: "bl-review-heading" }, review)] : [])];
+    const columns = classes.map((_, j) => heading(j, "col"));
+    if (review) {
+      const text = classes.length > 3 ? term("rev.", "The rows that are sent to review.") : review; // the whole word needs a wider column
+      columns.push(el("th", { scope: "col", class: "bl-review-heading", "aria-label": review }, text));
+    }
     this.cells = grid.flat();
     this.counts = this.cells.map((cell) => cell.appendChild(slot()));
     this.size = columns.length;
@@ -85,10 +91,8 @@ export class Headline {
   /** @param {PlotData} plotData @param {boolean} best */
   constructor(plotData, best) {
     const trained = ["scored", "selected"].includes(plotData.rowsName) ? "" : "train";
-    const second = best
-      ? el("th", { title: "On 20,000 fresh rows" }, "long run")
-      : el("th", { title: "On the rows that fitted it (at most 5,000). Far better here means overfitting." }, trained);
-    const first = el("th", { title: `On the ${plotData.rowsName} rows` }, SHORT[plotData.rowsName] ?? plotData.rowsName);
+    const second = el("th", {}, best ? term("long run", "On 20,000 fresh rows.") : trained && term(trained, TRAINING));
+    const first = el("th", {}, term(SHORT[plotData.rowsName] ?? plotData.rowsName, `On the ${plotData.rowsName} rows.`));
     this.names = plotData.headline;
     this.cells = this.names.map(() => [slot(), slot()]);
     const rows = this.names.map((name, i) => {
@@ -96,7 +100,7 @@ export class Headline {
       const macro = !plotData.twoClass && i > 1 ? " The mean over classes." : "";
       const label = best && name === "accuracy" ? "Error" : title;
       const cells = this.cells[i].map((cell) => el("td", {}, cell));
-      return el("tr", { "data-figure": name }, el("th", { scope: "row", title: label === title ? help + macro : "" }, label), ...cells);
+      return el("tr", { "data-figure": name }, el("th", { scope: "row" }, label === title ? term(label, help + macro) : label), ...cells);
     });
     this.best = best;
     this.titles = plotData.label ? OVERALL.map((name) => plotData.metrics[name].title) : [];

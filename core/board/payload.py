@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ..comparison.answer import answer, ranking_metric, recommended_model
 from ..comparison.caveats import caveats
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
 from ..comparison.model_run import BEST_SLOT, ModelRun
 from ..comparison.paired_tests import tested_by, verdict_on
-from ..comparison.results import needs_no_model, recommended
+from ..comparison.results import needs_no_model
 from ..errors import listing
 from ..evaluation.applying import why_no_review
 from ..evaluation.by_class import are_many
@@ -32,7 +33,7 @@ from ..models.labels import changes_shown
 from ..regions.agreement import TRUSTED
 from ..regions.surface import Surface
 from ..runtime.jobs import Job, Key
-from ..terms import TERMS
+from ..terms import TERMS, terms_in
 from . import first_look, points
 from .repeats import card_numbers
 from .threshold_table import drawn_answers, own_stops, slider_stops
@@ -132,6 +133,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         "stops": slider.tolist() if comparison.two_class else [],
         **_controls(comparison),
         "chosen": comparison.chosen.slot if comparison.models and not comparison.choosing else None,
+        "rankedBy": ranking_metric(comparison),
         "costIsError": comparison.cost_is_error,
         "source": data_name(comparison.experiment),
     }
@@ -140,8 +142,10 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
     if comparison.models:
         jobs = [job for model_run in counted.models for job in model_run.jobs]
         key = reading.then([job.key for job in jobs], [model.title for model in comparison.models])
-        about = key.then("recommendation", [model.slot for model in comparison.models], manifest["chosen"], view.bins)
-        needs = (*jobs, *(model.fit for model in comparison.models))
+        slots = [model.slot for model in comparison.models]
+        about = key.then("recommendation", slots, manifest["chosen"], manifest["rankedBy"], view.bins)
+        measuring = filter(None, map(comparison.measuring, comparison.models))
+        needs = (*jobs, *(model.fit for model in comparison.models), *measuring)
         recommendation = partial(_recommendation, comparison, counted)
         manifest["recommendation"] = add(about, recommendation, *needs, all_needed=False, costly=True)
         manifest["verdicts"] = {}
@@ -216,11 +220,14 @@ def _verdict(comparison: Comparison, metric: str) -> Json:
 def _recommendation(comparison: Comparison, counted: Comparison) -> Json:
     """The recommendation, and all else that waits for it. It is of all the scored rows, whichever are selected."""
     found, slot = comparison.recommendation, comparison.chosen.slot
+    text, model = answer(comparison), recommended_model(comparison)
     return {
-        "text": recommended(comparison),
+        "text": text,
+        "terms": terms_in(text),
+        "recommended": model and model.slot,
         "cannotTell": bool(found and found.unsettled),
         "chosen": slot,
-        "band": chance_band(counted, next(model for model in counted.models if model.slot == slot)),
+        "band": chance_band(counted, next(each for each in counted.models if each.slot == slot)),
     }
 
 
@@ -255,9 +262,10 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "sizing": comparison.problem.sizing,
         "rowsName": split.scored_name,
         "caption": comparison.caption(),
-        "warnings": [*caveats(comparison), *warnings],
+        "warnings": [*warnings, *caveats(comparison)],
         "mapStopped": bool(job and job.stopped),
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
+        "aboutAgreement": TERMS["Agreement"],
         "headline": comparison.headline,
         "plane": picture and points.plane(comparison, picture),
     }

@@ -1,6 +1,7 @@
-// The line above the cards that says which model is recommended, and why.
+// The sentence that the board opens with: which model is recommended, how well it does, and why.
 
 import { el, setText } from "./dom.js";
+import { withTerms } from "./terms.js";
 
 const WAITING = "Fitting every model, to see which to recommend…";
 
@@ -19,8 +20,9 @@ export class RecommendationLine {
   constructor(edit) {
     this.editable = Boolean(edit);
     this.text = el("span");
+    this.advice = el("span");
     this.button = everyRowButton(edit);
-    this.element = el("p", { class: "bl-recommendation", hidden: "" }, this.text, this.button);
+    this.element = el("p", { class: "bl-recommendation", hidden: "" }, this.text, " ", this.advice, this.button);
     this.source = "";
   }
 
@@ -32,10 +34,18 @@ export class RecommendationLine {
     const text = found ? found.text : (source === this.source && this.text.textContent) || WAITING;
     if (found || source !== this.source) this.button.hidden = !(this.editable && found?.cannotTell);
     this.source = source;
-    setText(this.text, wanted ? (text ?? "") : "");
-    this.element.hidden = !(wanted && text);
+    if (text !== this.text.textContent) this.text.replaceChildren(...withTerms(text, found?.terms ?? {}));
+    this.text.hidden = !wanted;
+    this.button.hidden ||= !wanted;
+    this.element.hidden = !wanted && !this.advice.textContent;
     this.element.ariaBusy = String(wanted && !found);
     this.element.classList.toggle("bl-stale", !found && text !== WAITING);
     this.button.disabled = !found;
+  }
+
+  /** Adds what outweighs the choice of a model, such as that none is needed. @param {string} advice */
+  advise(advice) {
+    setText(this.advice, advice);
+    this.element.hidden = this.text.hidden && !advice;
   }
 }

@@ -14,7 +14,7 @@ export const fileName = (title) => title.replace(/[^\p{L}\p{N}]+/gu, "-").replac
 
 /** @param {string} title @param {() => void} save */
 export function saveButton(title, save) {
-  const button = el("button", { type: "button", class: "bl-tool bl-save", title: "Save as PNG", "aria-label": title }, "↓");
+  const button = el("button", { type: "button", class: "bl-save", title: "Save as PNG", "aria-label": title }, "↓");
   button.onclick = save;
   return button;
 }
@@ -31,7 +31,7 @@ export function savePlot({ box, plotData, shading, points, lines, showsScores },
   const review = plotData.review ? [{ label: plotData.review, colour: "", symbol: "" }] : [];
   const keys = [...plotData.classes, ...review, ...(colours ?? [])];
   const line = new RegExp(`\\S.{0,${Math.floor(box.width / 6)}}(?:, |$)|\\S+`, "gu");
-  const notes = [...(plane?.tag ? [agreement] : []), ...(plane?.held?.match(line) ?? [])];
+  const notes = [...(plane && agreement ? [agreement] : []), ...(plane?.held?.match(line) ?? [])];
   const [left, top, foot] = [44, 28, 40 + NOTE_ROW * notes.length];
   const across = Math.max(1, Math.floor(box.width / (30 + 7 * Math.max(...keys.map(({ label }) => label.length)))));
   const height = box.height + top + foot + KEY_ROW * Math.ceil(keys.length / across) + 4;

@@ -40,7 +40,7 @@ export function withTerms(text, terms) {
 }
 
 /** Lets the Tab key stop at a term once, however many cards repeat it. @param {HTMLElement} root */
-export function stopOnceAtEachTerm(root) {
+function stopOnceAtEachTerm(root) {
   const met = new Set();
   for (const each of /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(".bl-term[data-meaning]"))) {
     if (!each.checkVisibility({ visibilityProperty: true })) continue;
@@ -79,6 +79,7 @@ export function showMeanings(root) {
   }
 
   for (const type of ["pointerover", "focusin", "click"]) root.addEventListener(type, follow);
+  root.addEventListener("keydown", ({ key }) => key === "Tab" && stopOnceAtEachTerm(root));
   root.addEventListener("focusout", hide);
   root.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || hide());
 }

@@ -11,11 +11,11 @@
  *   offersReview: boolean, reviewCost: number | null, lower: number | null, cheapest: [number, number] | null,
  *   stakes: string | null, byRow: boolean,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string, recommendation?: string,
- *   verdicts?: Record<string, string>, costIsError: boolean,
+ *   verdicts?: Record<string, string>, costIsError: boolean, rankedBy: string,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
  *   `stakes` names the columns by which each row can be decided, and `byRow` says whether it is.
- * @typedef {{text: string, cannotTell: boolean, chosen: number, band: object | null}} Recommendation
+ * @typedef {{text: string, terms: Record<string, string>, recommended: number | null, cannotTell: boolean, chosen: number, band: object | null}} Recommendation
  *   It brings the chosen model's slot where the manifest could not, since that had to wait for the fits.
  * @typedef {"compare" | "lesson" | "explain" | "notebook"} Page
  *
@@ -27,7 +27,7 @@
  *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], classHeading: string, label: string, review: string | null, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
- *   caption: string, warnings: string[], mapStopped: boolean, metrics: Record<string, MetricInfo>, headline: string[], plane: Plane | null}} PlotData
+ *   caption: string, warnings: string[], mapStopped: boolean, metrics: Record<string, MetricInfo>, aboutAgreement: string, headline: string[], plane: Plane | null}} PlotData
  *
  * @typedef {(number | null)[]} Series  One entry for each stop, or a single entry that holds at all of them.
  * @typedef {{value: Series, low: Series, high: Series, training?: Series, reason: string}} Metric

@@ -2,6 +2,7 @@
 
 import { el } from "./dom.js";
 import { count } from "./format.js";
+import { explain } from "./terms.js";
 
 /** @typedef {import("./types.js").Choices} Choices */
 /** @typedef {import("./types.js").ViewEdit} ViewEdit */
@@ -89,7 +90,8 @@ export class ViewBar {
     if (resamples !== null) {
       const box = el("input", { type: "checkbox", "aria-label": "Resamples", checked: resamples });
       box.onchange = () => this.send({ resamples: box.checked });
-      fields.push(el("label", { title: "Draw each model's boundary on 20 resamples of the training rows" }, box, el("span", {}, resamples ? "Resamples (more below ↓)" : "Resamples")));
+      const label = el("label", {}, box, el("span", { class: "bl-term" }, resamples ? "Resamples (more below ↓)" : "Resamples"));
+      fields.push(explain(label, "Draws each model's boundary on 20 resamples of the training rows, to show how much it varies."));
     }
     return fields;
   }

@@ -66,7 +66,12 @@ class Recommendation:
     @property
     def sentence(self) -> str:
         """Names the model, and gives the reason."""
-        return f"{self.title} is recommended{' for now' if self.unsettled else ''}: {self.reason}."
+        return self.with_score("")
+
+    def with_score(self, score: str) -> str:
+        """Names the model, says how well it does, as in "an AUC of 0.9", and gives the reason."""
+        picked = f"{self.title} is recommended{' for now' if self.unsettled else ''}"
+        return f"{picked}{score and f', with {score}'}: {self.reason}."
 
     @property
     def doubt(self) -> str:

@@ -53,16 +53,17 @@ def document(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def recommended(comparison: Comparison) -> str:
+def recommended(comparison: Comparison, score: str = "") -> str:
     """Says which model is recommended and why, what is still in doubt, and which other is decided on, if one is.
 
-    It is empty where there is nothing to choose between. This waits for every fit.
+    It is empty where there is nothing to choose between. A `score`, such as "an AUC of 0.9", is given with the model.
+    This waits for every fit.
     """
     if not comparison.models[1:] or (recommendation := comparison.recommendation) is None:
         return ""
     chosen = comparison.chosen.title
     overruled = "" if chosen == recommendation.title else f"The decision is about {chosen} instead."
-    return " ".join(filter(None, [recommendation.sentence, overruled, recommendation.doubt]))
+    return " ".join(filter(None, [recommendation.with_score(score), overruled, recommendation.doubt]))
 
 
 def advice(comparison: Comparison) -> str:

@@ -1,4 +1,4 @@
-"""The grid in which each mistake among three or more classes gets its cost."""
+"""Gives each mistake among three or more classes its cost: in a grid, or by a form if the classes are many."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.evaluation.by_class import are_many
+from boundarylab.core.evaluation.mistake_costs import ANY, Costs, priced, unusual_costs
 
 from ..shared import matrix, state
-
-Costs = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,32 @@ def _edited(grid: _Grid) -> None:
 
 
 def cost_editor(comparison: Comparison) -> None:
+    """Shows the costs in force, and takes changes to them."""
+    (_form if are_many(comparison.classes) else _grid)(comparison.classes, comparison.scorer.costs)
+
+
+def _form(classes: tuple[str, ...], costs: Costs) -> None:
+    """Sets one kind of mistake at a time, and lists those that have been set."""
+
+    def submitted() -> None:
+        true, predicted, cost = (st.session_state[f"mistake-{name}"] for name in ("true", "predicted", "cost"))
+        codes = [None if name is None else classes.index(name) for name in (true, predicted)]
+        state.change(lambda e: e.deciding(matrix=priced(costs, codes[0], codes[1], cost=cost)))
+
+    with st.form("mistake", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox("True class", classes, index=None, placeholder=ANY, key="mistake-true")
+        st.selectbox("Predicted class", classes, index=None, placeholder=ANY, key="mistake-predicted")
+        st.number_input("Cost", min_value=0.0, value=1.0, step=1.0, format="%g", key="mistake-cost")
+        st.form_submit_button("Set the cost", key="mistake-set", on_click=submitted)
+    if len(lines := unusual_costs(costs, classes)):
+        st.dataframe(lines, hide_index=True)
+        st.caption("Where two lines apply, the later one holds. Every other mistake costs 1.")
+    else:
+        st.caption("Every mistake costs 1.")
+
+
+def _grid(classes: tuple[str, ...], costs: Costs) -> None:
     """The grid stays while it shows the costs in force, so that the cursor does. After Undo or a refusal it is new."""
-    classes, costs = comparison.classes, comparison.scorer.costs
     grid = st.session_state.get("cost-grid") or _Grid(classes, costs, 0)
     if (grid.classes, grid.shown) != (classes, costs):
         grid = _Grid(classes, costs, grid.number + 1)

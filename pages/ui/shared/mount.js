@@ -45,7 +45,7 @@ async function create(parent, link) {
     fetchParts: (keys, signal) => fetchParts(address(link.latest.data.parts), keys, signal),
   });
   const runs = new Runs(board.host);
-  board.bottom.after(runs.element);
+  board.ranking.element.after(runs.element);
   parent.append(board.element);
   followKnobs(board, link, fetchTrial);
   link.gone.signal.addEventListener("abort", () => board.close());

@@ -1,0 +1,32 @@
+"""The sentence that a board opens with: which model to use, how well it does, and why."""
+
+from ..wording import number
+from .comparison import Comparison
+from .model_run import ModelRun
+from .results import recommended
+
+
+def ranking_metric(comparison: Comparison) -> str:
+    """The metric that says how well a model does at first sight. No threshold and no cost may move it.
+
+    Among three or more classes most AUCs are near 1, so accuracy tells the models apart better.
+    """
+    return "accuracy" if not comparison.two_class and comparison.cost_is_error else "roc_auc"
+
+
+def recommended_model(comparison: Comparison) -> ModelRun | None:
+    """The model that the board recommends; None if none could be fitted. This waits for every fit."""
+    found = comparison.recommendation
+    return found and next(model for model in comparison.models if model.title == found.title)
+
+
+def answer(comparison: Comparison) -> str:
+    """Says which model is recommended, how well it does and why, and what is in doubt. This waits for every fit."""
+    if (model := recommended_model(comparison)) is None:
+        return "No model could be fitted. Each card says why."
+    name = ranking_metric(comparison)
+    value = comparison.measures(model).estimates[name].value
+    score = "" if value is None else f"an {'AUC' if name == 'roc_auc' else name} of {number(value)}"
+    if not comparison.models[1:]:
+        return f"{model.title} is the only model on the board{score and f', and has {score}'}."
+    return recommended(comparison, score)
