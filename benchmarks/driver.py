@@ -110,7 +110,8 @@ class Driver:
         with self.rerun():
             self.page.get_by_role("radio", name=option, exact=True).click()
 
-    def unfold(self, control: Locator) -> Locator:
+    @staticmethod
+    def unfold(control: Locator) -> Locator:
         """Opens the fold or the menu of the board that hides a control, if one does, and returns the control."""
         control.wait_for(state="attached")
         button = control.locator("xpath=ancestor::*[@class='bl-folded'][@hidden]/preceding-sibling::button[1]")

@@ -69,7 +69,6 @@ export class Board {
     /** @type {Marks} */
     this.marks = new Marks(this);
     this.caveats = new Caveats(host.edit && (() => host.edit?.({ retry: true })));
-    this.caveats.details.open = !host.edit; // a report is printed
     /** @type {Ranking} */
     this.ranking = new Ranking(this);
     this.classTables = new ClassTables(host.edit);

@@ -6,11 +6,10 @@ export class Caveats {
   /** @param {() => void} [retry]  Starts failed work afresh. A report has no way to. */
   constructor(retry) {
     this.text = el("summary");
-    this.details = el("details", {}, this.text);
     this.editable = Boolean(retry);
     this.retry = el("button", { type: "button" }, "Try the map again");
     this.retry.onclick = () => retry?.();
-    this.element = el("div", { class: "bl-caveats", hidden: "" }, this.details, this.retry);
+    this.element = el("div", { class: "bl-caveats", hidden: "" }, el("details", {}, this.text), this.retry);
   }
 
   /**

@@ -25,7 +25,7 @@ def answer(comparison: Comparison) -> str:
     if (model := recommended_model(comparison)) is None:
         return "No model could be fitted. Each card says why."
     name = ranking_metric(comparison)
-    value = comparison.measures(model).estimates[name].value
+    value = None if model.error else comparison.measures(model).estimates[name].value
     score = "" if value is None else f"an {'AUC' if name == 'roc_auc' else name} of {number(value)}"
     if not comparison.models[1:]:
         return f"{model.title} is the only model on the board{score and f', and has {score}'}."

@@ -167,7 +167,7 @@ class Pictures:
         if self.plot_data.kind not in ("map", "slice"):
             return ""
         (agreement,) = self._agreements(found.surface, found.scores, np.array([threshold]), in_force=threshold)
-        return f"Agreement {agreement.value:.2f}"
+        return f"Picture {agreement.value:.0%} faithful"
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:

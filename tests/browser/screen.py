@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image
 from scipy.special import logit
 
+from benchmarks.driver import Driver
+
 _TICKS = """(plot, [axis, side]) => [...plot.querySelectorAll(`.bl-${axis} span`)]
     .map(tick => [tick.textContent, parseFloat(tick.style[side]) / 100])"""
 _CHART = """chart => {
@@ -36,6 +38,7 @@ class Board:
         self.page = page
         self.slider = page.get_by_role("slider", name="Threshold", exact=True)
         self.legend = page.locator(".bl-legend")
+        self.caveats = page.locator(".bl-caveats")
         self.leaderboard = page.get_by_role("table", name="Leaderboard")
         self._cards = page.get_by_test_id("model-card")
 
@@ -73,7 +76,15 @@ class Board:
     def choose(self, app, label, option):
         """Picks from one of the drop-downs above the cards."""
         with app.rerun():
-            self.page.locator(".bl-top").get_by_label(label, exact=True).select_option(label=option)
+            self.field(label).select_option(label=option)
+
+    def field(self, label):
+        """One of the board's boxes, lists or check boxes, once any fold that hides it is open."""
+        return Driver.unfold(self.page.locator(".bl-board").get_by_label(label, exact=True))
+
+    def button(self, name):
+        """One of the board's buttons, once any fold or menu that hides it is open."""
+        return Driver.unfold(self.page.locator(".bl-board").get_by_role("button", name=name, include_hidden=True))
 
     def chart(self, name):
         return self.page.locator(f'[data-chart="{name}"]')
@@ -117,7 +128,13 @@ class Card:
 
     @property
     def agreement(self):
-        return float(re.search(r"\d\.\d+", self.element.locator(".bl-agreement").text_content())[0])
+        """How faithful the card says that its picture is, as a share; None if it says nothing."""
+        said = re.search(r"(\d+)% faithful", self.element.locator(".bl-agreement").inner_text())
+        return said and int(said[1]) / 100
+
+    def button(self, name):
+        """One of the buttons in the card's menu, once that is open."""
+        return Driver.unfold(self.element.locator(".bl-menu").get_by_role("button", name=name, include_hidden=True))
 
     @property
     def shows_scores(self):

@@ -69,7 +69,7 @@ def test_a_group_follows_the_held_slider_and_narrows_the_board(app, table, tmp_p
 
     app.toggle("Count only these")
     app.visit("Compare")
-    expect(board.legend).to_contain_text(f"count only the {len(rows)} selected rows")
+    expect(board.caveats).to_contain_text(f"count only the {len(rows)} selected rows")
     assert board.cards[0].matrix == pd.crosstab(rows["default"], rows["Logistic: P(yes)"] > 0.3).to_numpy().tolist()
     app.press("Clear selection")
     assert np.sum(board.cards[0].matrix) == 300

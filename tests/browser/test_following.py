@@ -157,7 +157,8 @@ def test_a_lost_confirmation_costs_no_edit_and_causes_no_second_jump(phone):
     phone.send_board(seed=3)
     expect(page.get_by_test_id("model-card")).to_have_count(2)
     app.settle()
-    page.get_by_label("Miss", exact=True).fill("7")  # which is no touch
+    page.get_by_role("button", name="Costs:").dispatch_event("click")  # which is no touch
+    page.get_by_label("Miss", exact=True).fill("7")  # and nor is this
     with app.rerun():
         page.get_by_label("Miss", exact=True).blur()
     with app.rerun():

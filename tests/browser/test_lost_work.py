@@ -62,11 +62,11 @@ def stranger(browser, server):
 
 def test_a_typed_cost_and_a_tap_on_t_star_both_hold(stranger):
     stranger.open(link())
-    miss = stranger.page.get_by_label("Miss", exact=True)
+    miss = Board(stranger.page).field("Miss")
     miss.tap()
     miss.fill("100")
     with stranger.rerun():
-        stranger.page.get_by_role("button", name="Use t*").tap()
+        stranger.page.get_by_role("button", name="Use the cheapest").tap()
     assert (miss.input_value(), Board(stranger.page).threshold) == ("100", 0.0099)
     assert (held(stranger).decision.miss, held(stranger).decision.threshold) == (100, None)
 
@@ -93,7 +93,7 @@ def test_a_cost_that_was_typed_twice_follows_an_undo(tab):
 
 def test_a_cost_that_is_no_number_gives_way_to_the_one_in_force(tab):
     with tab(link()) as app:
-        miss = app.page.get_by_label("Miss", exact=True)
+        miss = Board(app.page).field("Miss")
         miss.fill("5k")
         miss.press("Enter")
         expect(app.page.locator(".bl-controls input:invalid")).to_have_value("5k")
@@ -306,7 +306,8 @@ def test_a_pinned_card_stays_while_a_column_goes_and_the_live_one_shows_the_diff
     app, board = uploaded, Board(uploaded.page)
     app.visit("Compare")
     before = board.card("LDA").matrix
-    app.press("Pin LDA")
+    with app.rerun():
+        board.button("Pin LDA").click()
     with app.part("columns") as ticks, app.rerun():
         ticks.get_by_text("calls", exact=True).click()
     live, pinned = board.card("LDA"), app.page.get_by_test_id("pinned-card")

@@ -158,6 +158,7 @@ def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking
     board = Board(looking.page)
     costs = list(board.column("cost").values())
     assert costs == sorted(costs) and len(set(costs)) > 2
+    board.field("All metrics").check()
     for heading, metric, falling in (("AUC", "roc_auc", True), ("AUC", "roc_auc", False), ("Brier", "brier", False)):
         board.leaderboard.get_by_role("button", name=heading).click()
         values = list(board.column(metric).values())
@@ -169,9 +170,9 @@ def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking
 
 def test_a_card_enlarges_with_a_sharp_picture_and_shrinks_again(looking):
     app, board = looking, Board(looking.page)
-    card, button = board.card("SVM"), app.page.get_by_role("button", name="Enlarge SVM")
+    card = board.card("SVM")
     small = card.area.bounding_box()
-    button.click()
+    card.button("Enlarge SVM").click()
     app.settle()
     large = card.area.bounding_box()
     assert large["width"] > 2 * small["width"] and large["height"] > 2 * small["height"]
@@ -179,7 +180,7 @@ def test_a_card_enlarges_with_a_sharp_picture_and_shrinks_again(looking):
     for layer in (card.layer("points"), card.layer("lines")):
         assert layer.shape[:2] == pytest.approx((large["height"], large["width"]), abs=1)
         assert layer.any()
-    button.click()
+    card.button("Enlarge SVM").click()
     app.settle()
     assert card.area.bounding_box()["width"] == small["width"]
 

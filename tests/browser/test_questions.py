@@ -16,6 +16,7 @@ from boundarylab.core.data.generators import Generated
 from boundarylab.core.experiment.settings import Experiment, lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.core.runtime.jobs import JobCache
+from tests.browser.screen import Board
 from tests.browser.test_class import PHONE, fits, join, sees, to_class_page
 from tests.browser.test_workshop import download
 
@@ -183,7 +184,7 @@ def test_a_tally_is_revealed_from_any_page_and_reaches_a_phone_that_is_looking_e
         ana.settle()
 
     teacher.visit("Compare")
-    teacher.page.get_by_role("button", name="Pin Logistic").click()
+    Board(teacher.page).button("Pin Logistic").click()
     sees(teacher, "Pinned.")
     teacher.press("Send everyone to this board")
     sees(teacher, "without its 1 pinned card")

@@ -117,7 +117,8 @@ def test_a_drag_gives_all_rows_one_threshold_and_one_click_gives_each_its_own_ag
         assert not any(note.is_visible() for note in shown)
         with app.rerun():
             app.page.mouse.up()
-        app.press("Use each row's own")
+        with app.rerun():
+            board.button("Use each row's own").click()
         assert board.cards[0].matrix == own and all(note.is_visible() for note in shown)
 
 

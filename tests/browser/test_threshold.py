@@ -226,7 +226,7 @@ def test_costs_mark_the_cheapest_threshold_and_one_click_applies_it(app, board, 
     app.slide("Threshold", 0.6)
     app.enter("Miss", 5)
     assert board.threshold == 0.6
-    app.press("Use t* 0.167")
+    app.press("Use the cheapest threshold, 0.167")
     assert_board_agrees(board, expected, 1 / 6, miss=5)
 
     mark = app.page.locator(".bl-mark").bounding_box()

@@ -208,7 +208,8 @@ def test_pictures_are_saved_and_a_matrix_cell_lists_its_rows(tab, tmp_path):
         card = board.cards[0]
         for holder, name in ((card.element, "k-NN.png"), (board.chart("roc"), "ROC.png")):
             holder.hover()
-            path = download(app.page, holder.get_by_role("button", name="as PNG"), tmp_path)
+            save = app.unfold(holder.get_by_role("button", name="as PNG", include_hidden=True))
+            path = download(app.page, save, tmp_path)
             image = np.asarray(Image.open(path).convert("RGBA")).astype(int)
             assert path.name == name
             assert (image[..., 3] == 255).all()

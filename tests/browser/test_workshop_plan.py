@@ -199,7 +199,7 @@ def the_end(room, folder):
     edges = bo.page.locator(".st-key-standings td").evaluate_all("all => all.map(c => c.getBoundingClientRect().right)")
     assert max(edges) <= PHONE["viewport"]["width"]
 
-    room.at(82, "**Open on the board**", "**Resamples**")
+    room.at(82, "**Open on the board**", "**View**", "**Resamples**")
     room.open_part("Wall")
     for name in NAMES:
         with teacher.rerun():
@@ -207,7 +207,7 @@ def the_end(room, folder):
     teacher.press("Open on the board")
     expect(teacher.page.get_by_test_id("model-card")).to_have_count(2)
     assert sorted(title.partition("'s ")[0] for title in Board(teacher.page).titles) == sorted(NAMES)
-    teacher.page.get_by_label("Resamples", exact=True).check()
+    Board(teacher.page).field("Resamples").check()
     sees(teacher, "Noise, bias and variance along")  # the plan does not wait for that chart's many fits
     assert held(teacher).view.resamples and Board(teacher.page).failures == []
 

@@ -170,7 +170,8 @@ def test_the_first_slice_of_categories_is_on_the_two_that_decide(study):
 def test_a_preview_states_the_agreement_that_its_card_would(study, churn):
     comparison = study(churn, "logistic")
     line = comparison.pictures.agreement_line(comparison.pictures.preview(comparison.chosen.spec).result(), 0.5)
-    assert float(line.removeprefix("Agreement ")) == pytest.approx(comparison.agreement(comparison.chosen), abs=0.02)
+    percent = int(line.removeprefix("Picture ").removesuffix("% faithful"))
+    assert percent / 100 == pytest.approx(comparison.agreement(comparison.chosen), abs=0.02)
 
 
 def test_the_directions_of_a_text_are_its_telling_words(study):

@@ -1,0 +1,35 @@
+"""The sentence that a board opens with is true of every kind of board."""
+
+import pytest
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+from boundarylab.core.comparison.answer import answer
+from boundarylab.core.evaluation.decision import Decision
+
+
+def truth_and_scores(comparison):
+    return comparison.problem.dataset.y[comparison.problem.split.scored], comparison.chosen.fit.result().scores
+
+
+def test_with_two_classes_it_gives_the_recommended_models_auc_and_the_reason(study, clouds):
+    comparison = study(clouds({"no": 90, "yes": 90}, spread=3), "knn", "logistic")
+    y, scores = truth_and_scores(comparison)
+    assert answer(comparison) == (
+        f"Logistic is recommended, with an AUC of {roc_auc_score(y, scores[:, 1]):.3f}: "
+        "it is the simplest model that no other clearly beats by AUC."
+    )
+
+
+@pytest.mark.parametrize("matrix", [None, ((0, 9, 9), (1, 0, 1), (1, 1, 0))])
+def test_with_three_classes_it_gives_the_accuracy_unless_costs_move_that(study, clouds, matrix):
+    comparison = study(clouds(dict.fromkeys("abc", 60), spread=3), "logistic", decision=Decision(matrix=matrix))
+    y, scores = truth_and_scores(comparison)
+    auc, accuracy = roc_auc_score(y, scores, multi_class="ovr"), accuracy_score(y, scores.argmax(axis=1))
+    score = f"an AUC of {auc:.3f}" if matrix else f"an accuracy of {accuracy:.3f}"
+    assert answer(comparison) == f"Logistic is the only model on the board, and has {score}."
+
+
+def test_it_says_so_when_every_fit_fails(study, clouds):
+    comparison = study(clouds({"no": 20, "yes": 20}), "knn:n_neighbors=99")
+    assert comparison.chosen.error
+    assert answer(comparison) == "No model could be fitted. Each card says why."
