@@ -21,7 +21,7 @@ def app(tab):
 def test_the_answer_the_ranked_cards_and_the_curves_are_on_the_first_screen(app, board):
     areas = board.column("roc_auc")
     expect(app.page.locator(".bl-recommendation")).to_contain_text(
-        f"k-NN is recommended, with an AUC of {areas['k-NN']}"
+        f"k-NN is recommended, with an AUC of {areas['k-NN']:.3f}:"
     )
     places = dict(zip(sorted(areas, key=areas.get, reverse=True), ("1st", "2nd", "3rd", "4th"), strict=True))
     for title, place in places.items():

@@ -2,6 +2,7 @@
 
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from boundarylab.core.comparison.answer import answer
 from boundarylab.core.evaluation.decision import Decision
@@ -29,7 +30,11 @@ def test_with_three_classes_it_gives_the_accuracy_unless_costs_move_that(study, 
     assert answer(comparison) == f"Logistic is the only model on the board, and has {score}."
 
 
-def test_it_says_so_when_every_fit_fails(study, clouds):
-    comparison = study(clouds({"no": 20, "yes": 20}), "knn:n_neighbors=99")
+def test_it_says_so_when_every_fit_fails(study, clouds, monkeypatch):
+    def fit(*_, **__):
+        raise ValueError("It cannot be fitted.")
+
+    monkeypatch.setattr(KNeighborsClassifier, "fit", fit)
+    comparison = study(clouds({"no": 20, "yes": 20}), "knn")
     assert comparison.chosen.error
     assert answer(comparison) == "No model could be fitted. Each card says why."
