@@ -68,8 +68,8 @@ def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None)
         drawn.append(
             bar | {"x": log_odds(np.array(advice.spread)).clip(*x["range"]), "y": [0.03 * top] * 2, "hoverinfo": "name"}
         )
-    notes = [{"x": float(log_odds(np.array(star))), "y": 0.8 * top, "text": "t*", "xanchor": "right"}]
-    drawn.append(guide([notes[0]["x"]] * 2, [0, top], "t*"))
+    notes = [{"x": float(log_odds(np.array(star))), "y": 0.8 * top, "text": "Cheapest, in theory", "xanchor": "right"}]
+    drawn.append(guide([notes[0]["x"]] * 2, [0, top], "Cheapest, if the probabilities are right"))
     # Each is named at the end where the curve does not run along it.
     for name, level, end, side in (("Flag everyone", everyone, 1, "right"), ("Flag no one", no_one, 0, "left")):
         drawn.append(guide(x["range"], [level] * 2, name))

@@ -83,7 +83,7 @@ def test_a_cost_typed_into_the_matrix_enters_the_experiment(tab):
 
 def test_a_rule_gives_each_card_its_own_threshold_until_the_slider_is_moved(app, board):
     app.visit("Decide")
-    app.toggle("Set it by hand, or by another rule")
+    app.toggle("By hand, or another rule")
     app.choose("Choose the threshold by", "Best F1")
     app.visit("Compare")
     own = [card.settings for card in board.cards]
@@ -107,7 +107,7 @@ def test_a_picture_can_be_read_and_painted_by_keyboard(app, board):
 
 def test_a_share_of_positives_can_be_typed_and_taken_away_again(tab):
     with tab(link("decide", "logistic")) as app:
-        app.expand("Amounts from a column, or another share of positives")
+        app.expand("Amounts by row, share of positives")
         app.enter("Share of positives in use", 0.05)
         assert experiment(app).decision.prevalence == 0.05
         app.enter("Share of positives in use", "")

@@ -34,9 +34,9 @@ def test_each_way_sets_the_threshold_with_one_choice(page):
     page.set("radio", "decide-way", WAYS["budget"])
     assert "LDA flags the top 10%" in said(page)
     page.set("radio", "decide-way", WAYS["minimum"])
-    page.set("selectbox", "decide-minimum", "Recall")
+    page.set("selectbox", "decide-minimum", "Precision")
     page.set("text_input", "decide-level", "0.7")
-    assert "a recall of at least 0.7" in said(page)
+    assert "a precision of at least 0.7" in said(page)
     page.set("text_input", "decide-review", "0.2")
     assert "to review" in said(page) and page.widget("radio", "decide-way").value == WAYS["mistakes"]
 

@@ -45,7 +45,9 @@ def _sentence(comparison: Comparison, model: ModelRun, judged: Judged, saving: S
 
     reviewed, helped = "", ""
     if judged.answers.reviewed is not None and (sent := np.array([each.reviewed for each in repeats])).any():
-        reviewed, helped = f", sends {share(sent)} to review", "with that help "
+        has_band = comparison.two_class and not comparison.scorer.by_row
+        band = " (from {} to {})".format(*map(wording.threshold, comparison.scorer.pair)) if has_band else ""
+        reviewed, helped = f", sends {share(sent)}{band} to review", "with that help "
     if not comparison.two_class:
         answer = "likeliest" if decision.matrix is None else "least costly"
         said = f"{model.title} gives each row its {answer} class{reviewed}"

@@ -129,8 +129,18 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
         lines[-1] += f" Reviewing everyone costs {money.per_row(review)}."
     if saving := stakes_saving(comparison, model):
         lines.append(saving.sentence)
-    is_free = not (budgeted or decision.sets_minimum)  # to flag everyone or no one
-    if is_free and cost.value is not None and cost.value >= min(everyone, no_one, review or np.inf) - 1e-12:
+    return [*lines, *doubts(comparison, model)]
+
+
+def doubts(comparison: Comparison, model: ModelRun) -> list[str]:
+    """Warns that the model saves nothing at its threshold, or that the costs cannot set one for its scores."""
+    decision, lines = comparison.experiment.decision, []
+    if why_unranked(comparison.truth):
+        return []
+    cost = comparison.measures(model).estimates["cost"].value
+    without_model = min(*trivial_costs(comparison.truth, comparison.row_costs), decision.review_cost or np.inf)
+    is_free = not (comparison.scorer.budgeted or decision.sets_minimum)  # to flag everyone or no one
+    if is_free and cost is not None and cost >= without_model - 1e-12:
         lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
     if model.fit.result().squashed and decision.rule is None:
         lines.append("Its scores are not probabilities, so t* does not apply. Calibrate it, or use a rule.")

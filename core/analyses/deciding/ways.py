@@ -18,7 +18,7 @@ WAYS: dict[Way, str] = {
     "contact": "What a contact costs and a success is worth",
     "budget": "How many we can call, such as 10%",
     "minimum": "A precision or recall to reach",
-    "other": "Set it by hand, or by another rule",
+    "other": "By hand, or another rule",
 }
 BY_HAND = "hand"
 OTHER_RULES = {BY_HAND: "By hand"} | {str(rule): RULES[cast(Rule, rule)] for rule in ("cost", "f1", "youden")}
@@ -39,7 +39,7 @@ def taking(experiment: Experiment, way: Way, comparison: Comparison, model: Mode
     """The experiment with its threshold set in another way. The costs stay, since they still price the result."""
     if way in ("mistakes", "contact"):
         return in_terms_of(experiment.deciding(threshold=None, level=None), contact=way == "contact")
-    rule = {"budget": "budget", "minimum": "precision", "other": BY_HAND}[way]
+    rule = {"budget": "budget", "minimum": "recall", "other": BY_HAND}[way]
     return by_rule(experiment, rule, comparison=comparison, model=model)
 
 

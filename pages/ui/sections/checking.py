@@ -62,7 +62,7 @@ def _versus(comparison: Comparison, model: ModelRun, evidence: DeltaGenerator) -
         )
     if fold.open:
         with fold:
-            display.table(paired_tests.paired_test_table(comparison, found, metric))
+            st.table(paired_tests.paired_test_table(comparison, found, metric).map(plain), hide_index=True)  # it wraps
             method = "DeLong's test" if metric == "roc_auc" else "A paired bootstrap"
             rows = comparison.problem.split.description.removeprefix("a ")
             display.sentences([f"{method} on the same {rows}, with Holm's correction for many pairs."], quiet=True)

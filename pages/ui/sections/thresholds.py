@@ -3,7 +3,7 @@
 import streamlit as st
 
 from boundarylab.core.analyses.deciding import outcome
-from boundarylab.core.analyses.deciding.threshold import account, advice_for, advice_sentence, in_money
+from boundarylab.core.analyses.deciding.threshold import account, advice_for, advice_sentence, doubts, in_money
 from boundarylab.core.comparison.caveats import about_repeats, budget_in_sample, profit_of_whole
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
@@ -37,22 +37,25 @@ def _two_classes(comparison: Comparison, model: ModelRun) -> None:
             return
     with lead:
         display.answer(outcome.on_board(comparison, model))
-        _distortion(model)
-        if why := why_not_by_row(scorer):
-            st.info(plain(why))
-        if promise := promise_of(comparison, model):
-            (st.markdown if promise.holds else st.warning)(plain(promise.claim))
     choice = advice.result() if advice and not advice.error else None
-    with picture:
+    promise, warnings = promise_of(comparison, model), doubts(comparison, model)
+    with picture:  # messages stand beside the controls, and so do not move them from under the pointer
+        with st.container():
+            _distortion(model)
+            for warning in filter(None, [*warnings, why_not_by_row(scorer)]):
+                st.info(plain(warning))
+            if promise:
+                (st.markdown if promise.holds else st.warning)(plain(promise.claim))
         if figure := threshold_figure(comparison, model, choice):
-            display.chart(figure, "cost")
+            display.chart(figure.update_layout(height=360), "cost")
         display.sentences([why_gains_instead(comparison, model)], quiet=True)
-    counts, words = st.columns([4, 5], gap="medium")
+    counts, words = st.expander("The counts and figures in full").columns([4, 5], gap="medium")
     with counts:
         matrix.clickable(comparison, model)
         display.sentences([budget_in_sample(comparison)], quiet=True)
     with words:
-        display.sentences([*account(comparison, model), _saving(comparison, model)], apart=True)
+        figures = [line for line in account(comparison, model) if line not in warnings]
+        display.sentences([*figures, _saving(comparison, model)], apart=True)
         notes = [promise.price if promise else "", advice_sentence(comparison, choice)]
         notes += [about_stakes(scorer, comparison.problem.split.scored)]
         notes += [about_review(scorer, comparison.experiment.money.amount)]
@@ -76,12 +79,13 @@ def _distortion(model: ModelRun) -> None:
 
 def _many_classes(comparison: Comparison, model: ModelRun) -> None:
     classes, money = comparison.classes, comparison.experiment.money
-    lead, results = st.container(), st.container()
+    lead = st.container()
     with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
         st.caption(plain(f"{matrix_caption(comparison)}. Each row gets its cheapest answer."))
         cost_editor(comparison)
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
+    results = st.container()
     ways.review(comparison)
     ways.volume(comparison)
     with lead:

@@ -135,7 +135,7 @@ def review(comparison: Comparison) -> None:
         cheapest = {"threshold": None} if comparison.two_class else {}
         state.attempt(lambda work: inbox.take(work, {"reviewCost": typed_number(label, text), **cheapest}))
 
-    with display.panel("Have a person review doubtful rows", cost is not None):
+    with display.panel("Review by a person", cost is not None):
         field(
             st.text_input,
             label,
@@ -164,7 +164,7 @@ def _real_use(comparison: Comparison) -> None:
         )
 
     used = bool(decision.stake_columns or decision.prevalence)
-    with display.panel("Amounts from a column, or another share of positives", used):
+    with display.panel("Amounts by row, share of positives", used):
         by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
         by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
         by_stakes = decision.rule in (None, "budget") and not decision.by_hand
@@ -189,7 +189,7 @@ def _real_use(comparison: Comparison) -> None:
 def volume(comparison: Comparison) -> None:
     """Draws the folded fields for the volume that a saving is told for. Only costs bring the currency's field."""
     money = comparison.experiment.money
-    with display.panel("Your volume and currency", bool(money.volume or money.currency)).container(horizontal=True):
+    with display.panel("Volume and currency", bool(money.volume or money.currency)).container(horizontal=True):
         bound(
             st.text_input,
             "Volume",
