@@ -32,11 +32,11 @@ def flagged(board):
 def test_a_budget_gives_each_model_its_own_cut_off_while_the_slider_is_held(app):
     page, board = app.page, Board(app.page)
     with app.rerun():
-        page.get_by_label("What the slider sets").select_option(label="Top share")
+        board.field("What the slider sets").select_option(label="Top share")
     assert flagged(board) == [20] * 4 and len({card.settings for card in board.cards}) == 4
     expect(board.chart("gains")).to_be_visible()
     with app.rerun():
-        page.get_by_label("What the slider sets").select_option(label="Top rows")
+        board.field("What the slider sets").select_option(label="Top rows")
     slider, sent = page.get_by_role("slider", name="Top rows"), app.frames_sent
     app.grab(slider)
     app.drag(slider, 36)

@@ -79,6 +79,7 @@ def test_the_tab_key_gets_from_the_first_card_to_the_leaderboard(app):
 def test_the_verdict_is_about_the_metric_that_the_leaderboard_is_sorted_by(app, board):
     verdict = app.page.locator(".bl-leaderboard .bl-verdict")
     expect(verdict).to_contain_text("Cost: ")
+    board.field("All metrics").check()
     board.leaderboard.get_by_role("button", name="Brier").click()
     expect(verdict).to_contain_text(f"Brier: {next(iter(board.column('brier')))}")
 
@@ -115,7 +116,7 @@ def test_long_names_are_whole_on_cards_and_charts_and_the_pictures_stay_level(ap
         assert len({(inner["y"], inner["height"]) for _, inner in boxes}) == len(rows)
 
     card = app.page.locator(".bl-card").first
-    card.get_by_role("button", name="Enlarge").dispatch_event("click")
+    card.get_by_role("button", name="Enlarge", include_hidden=True).dispatch_event("click")
     assert card.locator(".bl-scroll, .bl-matrix th").evaluate_all(_CLIPPED) == []
 
 

@@ -6,10 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from boundarylab.core.comparison.comparison import Comparison
+from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.evaluation.by_class import are_many
 from boundarylab.core.evaluation.mistake_costs import ANY, Costs, priced, unusual_costs
 
 from ..shared import matrix, state
+from ..shared.text import plain
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ def _edited(grid: _Grid) -> None:
 
 def cost_editor(comparison: Comparison) -> None:
     """Shows the costs in force, and takes changes to them."""
-    (_form if are_many(comparison.classes) else _grid)(comparison.classes, comparison.scorer.costs)
+    if are_many(comparison.classes):
+        _form(comparison.classes, comparison.scorer.costs)
+    else:
+        st.caption(plain(f"{matrix_caption(comparison)}."))
+        _grid(comparison.classes, comparison.scorer.costs)
 
 
 def _form(classes: tuple[str, ...], costs: Costs) -> None:
