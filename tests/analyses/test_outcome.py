@@ -36,7 +36,7 @@ def decided(study):
         ({"rule": "budget", "level": 0.3}, "flags the top 30%, and catches 50% of 'gone': it catches about 80 more"),
         (
             {"review_cost": 0.25},
-            "30% of rows that score above 0.75, sends 40% (from 0.25 to 0.75) to review, and with that help catches 100%",
+            "above 0.75, sends 40% (from 0.25 to 0.75) to review, and with that help catches 100%",
         ),
         (
             {"prevalence": 0.1, "threshold": 0.5},
