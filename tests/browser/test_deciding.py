@@ -109,7 +109,7 @@ def test_the_decide_page_has_one_control_for_the_threshold_and_shows_only_its_in
         app.enter("Miss", 3)
         expect(answer).to_contain_text("above 0.25,")
         expect(page.get_by_role("slider")).to_have_count(0)
-        app.toggle("Set it by hand, or by another rule")
+        app.toggle("By hand, or another rule")
         app.choose("Choose the threshold by", RULES["f1"])
         picked = re.search(r"above ([\d.]+)", answer.inner_text())[1]
         app.choose("Choose the threshold by", "By hand")
@@ -131,7 +131,7 @@ def test_a_volume_and_a_currency_turn_the_result_into_a_total_saving(tab):
     with tab() as app:
         main = app.page.get_by_test_id("stMain")
         app.visit("Decide")
-        app.expand("Your volume and currency")
+        app.expand("Volume and currency")
         expect(app.page.get_by_label("Currency", exact=True)).to_have_count(0)
         app.enter("Volume", "20k orders per week")
         expect(main).to_contain_text("On 20,000 orders per week, the model makes about")
