@@ -3,6 +3,7 @@
 import { stopOf } from "./cut.js";
 import { ViewWatcher, el, pen, setText } from "./dom.js";
 import { count, number } from "./format.js";
+import { term } from "./terms.js";
 
 /** @typedef {import("./types.js").Breakdown} Figures */
 /** @typedef {import("./marks.js").Look} Look */
@@ -61,8 +62,7 @@ export class Breakdown {
     this.header = el("header");
     this.words = el("p", { class: "bl-gaps" });
     this.rows = el("div", { class: "bl-groups" });
-    this.meanings = el("p", { class: "bl-quiet" });
-    const key = el("details", {}, el("summary", {}, "How to read this, and every gap in words"), el("p", { class: "bl-quiet" }, KEY), this.meanings, this.words);
+    const key = el("details", {}, el("summary", {}, "How to read this, and every gap in words"), el("p", { class: "bl-quiet" }, KEY), this.words);
     this.element = el("section", { class: "bl-breakdown", hidden: "" }, this.answer, this.header, el("div", { class: "bl-scroll" }, this.rows), key);
     this.watcher = new ViewWatcher();
     this.sizer = new ResizeObserver(([{ contentRect }]) => {
@@ -78,7 +78,7 @@ export class Breakdown {
     this.figures = figures.error ? undefined : figures;
     if (!figures.error) return this.layOut(figures);
     for (const observer of [this.watcher, this.sizer]) observer.disconnect();
-    for (const part of [this.header, this.rows, this.words, this.meanings]) part.replaceChildren();
+    for (const part of [this.header, this.rows, this.words]) part.replaceChildren();
     setText(this.answer, figures.error);
   }
 
@@ -96,9 +96,8 @@ export class Breakdown {
     const focused = [this.everyModel, this.further].find((box) => box === document.activeElement);
     this.header.replaceChildren(el("h3", {}, figures.title), el("div", { class: "bl-legend" }, ...(keys.length > 1 ? keys : []), ...boxes));
     focused?.focus();
-    setText(this.meanings, metrics.map(({ title, help }) => `${title}: ${help}`).join("\n"));
     this.scales = metrics.map(() => el("small", { class: "bl-slot" }));
-    const headings = el("div", { class: "bl-metrics" }, ...metrics.map(({ title, help }, i) => el("div", { title: help }, el("b", {}, title), this.scales[i])));
+    const headings = el("div", { class: "bl-metrics" }, ...metrics.map(({ title, help }, i) => el("div", {}, el("b", {}, term(title, help)), this.scales[i])));
     const height = `height: calc(${this.height}px * var(--zoom))`;
     this.canvases = groups.map(() => el("canvas", { role: "img", style: height }));
     const labels = groups.map(({ label, rows, share, small }, group) => {

@@ -49,23 +49,23 @@ def test_a_group_follows_the_held_slider_and_narrows_the_board(app, table, tmp_p
     assert set(rows["sex"]) == {"<b>f"} and rows["loan id"].tolist() == table["loan id"][rows["row"] - 1].tolist()
 
     def flagged(threshold):
-        return f"{100 * (rows['Logistic: P(yes)'] > threshold).mean() + 1e-9:.1f}%"
+        return f"{100 * (rows['Forest: P(yes)'] > threshold).mean() + 1e-9:.1f}%"
 
     dots, words = page.locator(".bl-groups canvas").first, page.locator(".bl-gap")
-    assert f"Logistic: Share flagged {flagged(0.5)}" in dots.get_attribute("aria-label")
+    assert f"Forest: Share flagged {flagged(0.5)}" in dots.get_attribute("aria-label")
     before, sent = (dots.screenshot(), words.text_content()), app.frames_sent
-    assert before[1].startswith("Logistic ") and "where sex is <b>f" in before[1]
-    assert "Forest" not in dots.get_attribute("aria-label") and "Precision" not in dots.get_attribute("aria-label")
+    assert before[1].startswith("Forest ") and "where sex is <b>f" in before[1]  # it is the recommended model
+    assert "Logistic" not in dots.get_attribute("aria-label") and "Precision" not in dots.get_attribute("aria-label")
     assert words.bounding_box()["y"] < dots.bounding_box()["y"] < board.slider.bounding_box()["y"]
     app.grab(board.slider)
     app.drag(board.slider, 0.3)
     assert dots.screenshot() != before[0] and words.text_content() != before[1] and app.frames_sent == sent
     with app.rerun():
         page.mouse.up()
-    assert f"Logistic: Share flagged {flagged(0.3)}" in dots.get_attribute("aria-label")
+    assert f"Forest: Share flagged {flagged(0.3)}" in dots.get_attribute("aria-label")
     for more in ("Every model", "Further metrics"):
         page.get_by_label(more).check()
-    expect(dots).to_have_attribute("aria-label", re.compile("Forest: Share flagged.* Precision"))
+    expect(dots).to_have_attribute("aria-label", re.compile("Logistic: Share flagged.* Precision"))
 
     app.toggle("Count only these")
     app.visit("Compare")
@@ -106,18 +106,23 @@ def test_a_segment_is_selected_and_one_of_its_rows_is_explained_and_changed(app,
     app.enter("Find a row", row["loan id"])
     answer, result = page.locator(".st-key-lead-page"), page.locator(".st-key-what-if-result")
     expect(page.get_by_text(f"loan id {row['loan id']}")).to_be_visible()
-    model, said, probability = re.match(r"(\w+) answers '(.*?)'.* of ([\d.]+) for", answer.inner_text()).groups()
-    assert said == "default: no" and float(probability) == pytest.approx(row[f"{model}: P(yes)"], abs=6e-4)
+    probability = re.match(r"Forest answers .* of ([\d.]+) for", answer.inner_text())[1]
+    assert float(probability) == pytest.approx(row["Forest: P(yes)"], abs=6e-4)
+    app.toggle("Every model")
+    answers = page.locator(".st-key-row-answers tbody tr").first.locator("td")
+    assert answers.nth(1).text_content() == "default: no"
+    assert float(answers.nth(2).text_content()) == pytest.approx(row["Logistic: P(yes)"], abs=6e-4)
     app.enter("income", 30)
-    expect(result).to_contain_text("now answers 'default: yes'")
+    assert answers.nth(1).text_content() == "default: yes"
+    expect(result).to_contain_text(f"Before your changes it was {probability}.")
     expect(result).to_be_in_viewport(ratio=1)
     app.press("Undo")
-    expect(answer).to_contain_text("answers 'default: no'")
+    assert answers.nth(1).text_content() == "default: no"
 
     app.select("What it relies on")
     expect(answer).to_contain_text("relies most on 'income'")
     expect(page.locator(".st-key-importance .ytick").first).to_have_text("income")
     app.expand("How a column moves the answer")
-    expect(page.locator(".st-key-effect .scatterlayer .trace")).to_have_count(1)
-    app.toggle("Every model")
     expect(page.locator(".st-key-effect .scatterlayer .trace")).to_have_count(4)
+    app.toggle("Every model")
+    expect(page.locator(".st-key-effect .scatterlayer .trace")).to_have_count(1)
