@@ -77,10 +77,43 @@ def test_the_contributor_page_adds_a_classifier_with_one_declaration(monkeypatch
     assert board["accuracy"].tolist() == [1.0]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_that_exist(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose(page):
+    """A page's text without its blocks of code, in which a comment looks like a heading."""
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    """The page's links to a file, or to a heading in one, that does not exist."""
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    return broken
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    assert broken_links(page) == []
+
+
+def test_a_link_to_a_missing_file_or_heading_is_noticed(tmp_path):
+    (tmp_path / "other.md").write_text("## Is `A` a row's best?\n\n```sh\n# comment\n```\n")
+    good, bad = ["#top", "other.md", "other.md#is-a-a-rows-best"], ["#gone", "gone.md", "other.md#comment"]
+    (tmp_path / "page.md").write_text("# Top\n" + " ".join(f"[text]({link})" for link in good + bad))
+    assert broken_links(tmp_path / "page.md") == bad
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 def test_the_readme_counts_the_classifiers():
