@@ -42,7 +42,7 @@ if not (work.experiment.models or work.experiment.task.scores):
 
 with st.sidebar:
     datasets.picker()
-    sources.uploader(st.container(key="own-table"), "Your own table")
+    sources.uploader()
     with st.container():
         if work.draft and not work.blank:
             st.page_link("pages/data.py", label="Set it up on the Data page", icon=":material/arrow_forward:")

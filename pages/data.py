@@ -1,46 +1,59 @@
-"""Choose or upload a dataset, see its columns, and shape it."""
+"""See what a table holds, choose its columns, and shape it."""
 
 import streamlit as st
 
 from boundarylab.core.analyses.data_summary import dataset_facts, preview
 from boundarylab.core.data.labels import likely_labels
 from boundarylab.core.data.sources import Upload
+from boundarylab.core.names import short
 from boundarylab.core.problems.preparation import target_column
 from boundarylab.pages.ui.sections import names, question, reading, roles, steps
-from boundarylab.pages.ui.shared import asking, column_list, datasets, display, messages, sources, state
+from boundarylab.pages.ui.shared import asking, column_list, datasets, display, messages, projects, sources, state
 from boundarylab.pages.ui.shared.text import plain
 
 work, draft = state.work(), state.work().drafted
 
-sources.own_file()
-with st.expander("Generators and real datasets", expanded=not isinstance(draft.source, Upload)):
-    sources.gallery()
+with st.sidebar:
+    datasets.picker()
+    sources.uploader(sources.FORMATS)
+    sources.pasting()
+    with st.container():
+        if isinstance(draft.source, Upload) and not draft.fits_nothing:
+            with st.popover("Test file" if draft.split.test_file else "Add a test file", type="tertiary"):
+                roles.test_file(place="data-")
+    with st.expander("Your data", type="compact"):
+        sources.own_data()
 
 painted = work.comparison.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.header(plain(draft.source.title), width="stretch")
-    if work.draft and not work.blank:
-        until = "you choose a target" if work.likely_targets else "this is mended"
-        st.caption(plain(f"Until {until}, the board keeps {work.experiment.source.title}."), width="content")
-    else:
-        st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
+is_read = isinstance(draft.source, Upload) and draft.source.digest in work.files
 
 with st.container(gap="xsmall"):  # one block, so that the list below stays mounted whatever comes or goes here
     if not work.draft:
         question.line()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(plain(short(projects.name_of(draft), 80)), width="stretch")
+        if isinstance(draft.source, Upload) and is_read:
+            reading.sheet(draft.source, table)
+        if work.draft and not work.blank:
+            until = "you choose a target" if work.likely_targets else "this is mended"
+            st.caption(plain(f"Until {until}, the board keeps {projects.name_of(work.experiment)}."), width="content")
+        else:
+            st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
     messages.show()
     asking.for_target()
-    if work.draft and table is not None and not work.likely_targets:
+    if table is not None and not work.draft:
+        column_list.opening()
+    elif table is not None and not work.likely_targets:
         with st.container(width=480):
+            roles.target(table)
             roles.regrouping(table)
 
 if table is not None:
     column_list.section()
     steps.section(table)
-    st.subheader("First rows")
-    st.dataframe(preview(table, work.comparison), hide_index=True, height=250, placeholder="")
-    with st.container():
+    with st.expander("First rows"):
+        st.dataframe(preview(table, work.comparison), hide_index=True, height=250, placeholder="")
         if work.comparison.test_rows and not work.draft:
             st.caption("Without any that are sealed for the test.")
     with st.expander("Rows and classes"):
@@ -52,10 +65,7 @@ if table is not None:
     likely = likely_labels(table, target_column(draft, table) or "")
     with display.panel("Many labels, or scores made elsewhere", bool(draft.task.labels or draft.task.scores or likely)):
         roles.other_targets(table)
-if isinstance(draft.source, Upload) and draft.source.digest in work.files:
+if isinstance(draft.source, Upload) and is_read:
     reading.what_was_read(draft.source, table and table.unshaped)
-
-with st.sidebar:
-    datasets.picker()
-    with st.expander("Your data", type="compact"):
-        sources.own_data()
+with st.expander("Generators and real datasets", expanded=not isinstance(draft.source, Upload)):
+    sources.gallery()

@@ -7,6 +7,7 @@ import streamlit as st
 from boundarylab.core.data.table import Table
 from boundarylab.core.experiment.edits import leaving_out
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.names import short_names
 from boundarylab.core.problems.columns import columns_in_use, using
 
 from ..shared import state
@@ -23,10 +24,12 @@ def ticks(table: Table) -> None:
     in_use = columns_in_use(work.drafted, table, None if work.draft else work.comparison.prepared)
     found = _searched(list(in_use)) if len(in_use) > MOST_SHOWN else list(in_use)
     places = {name: place for place, name in enumerate(in_use)}
+    shown = short_names(in_use)
     with st.container(gap="xsmall", key="ticks"):
         for name in found[:MOST_SHOWN]:
             apply, key = partial(_ticking, [name]), f"column-{places[name]}"
-            bound(st.checkbox, plain(name), in_use[name], apply=apply, key=key, commit=state.propose, wrap=True)
+            label, whole = plain(shown[name]), None if shown[name] == name else plain(name)
+            bound(st.checkbox, label, in_use[name], apply=apply, key=key, commit=state.propose, wrap=True, help=whole)
     if len(found) > MOST_SHOWN:
         st.caption(f"And {len(found) - MOST_SHOWN:,} more. Search to find them.")
     if 1 < len(found) < len(in_use):

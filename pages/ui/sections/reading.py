@@ -134,9 +134,25 @@ def _overrides(source: Upload, table: Table | None) -> None:
             placeholder="Guess (such as ?, NA)",
             help="Cells that mean 'no value', with commas between. A lone comma leaves only blank cells.",
         )
-        file = state.work().files[source.digest]
-        if sheets := table.sheets if table else sheets_in(file.data, file.name):
-            choice("Sheet", "sheet", {sheet: str(sheet) for sheet in sheets})
+
+
+def sheet(source: Upload, table: Table | None) -> None:
+    """The choice of a workbook's sheet, where it has more than one."""
+    file = state.work().files[source.digest]
+    sheets = table.unshaped.sheets if table else sheets_in(file.data, file.name)
+    if len(sheets) > 1 or source.reading.sheet is not None:
+        titles: dict[Any, str] = {name: f"Sheet: {name}" for name in sheets}
+        used = table.unshaped.reading.sheet if table else source.reading.sheet
+        select(
+            "Sheet",
+            titles if used in titles else {None: "Choose a sheet…"} | titles,
+            used,
+            apply=lambda e, name: with_reading(e, sheet=name),
+            key="read-sheet",
+            commit=state.propose,
+            label_visibility="collapsed",
+            width=240,
+        )
 
 
 def _date_order(given: Reading, used: Reading) -> None:

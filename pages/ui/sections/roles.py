@@ -14,6 +14,7 @@ from boundarylab.core.data.table import Table
 from boundarylab.core.experiment.edits import with_split, with_target, with_task
 from boundarylab.core.experiment.labels import MODES
 from boundarylab.core.experiment.settings import Experiment
+from boundarylab.core.names import short_names
 from boundarylab.core.problems.preparation import target_column, task_of
 
 from ..shared import sources, state
@@ -23,7 +24,7 @@ from ..shared.widgets import action, bound, knob, optional_number, select, sever
 
 def target(table: Table) -> None:
     draft = state.work().drafted
-    titles: dict[str | None, str] = {column.name: column.name for column in table.columns}
+    titles: dict[str | None, str] = {**short_names(column.name for column in table.columns)}
     current = target_column(draft, table)
     select(
         "Target",
@@ -108,7 +109,10 @@ def regrouping(table: Table) -> None:
     drop = lambda e, chosen: with_task(e, dropped=tuple(chosen))  # noqa: E731
     several("Drop classes", titles, task.dropped, apply=drop, key="dropped", commit=state.propose)
     for index, (label, explained) in enumerate(
-        (("Merge into one class", "For rare classes."), ("Merge into another", "Fill both to make two classes."))
+        (
+            ("Classes to merge", "These become one class, which suits rare ones."),
+            ("A second set to merge", "These become one more class. Fill both lists to make two classes."),
+        )
     ):
         group = task.groups[index] if index < len(task.groups) else ()
         apply = partial(_merge, index)
@@ -152,7 +156,7 @@ def splitting(table: Table) -> None:
         help=explained,
     )
     if waiting or how.test_file:
-        _test_file()
+        test_file()
         return
     by_date = how.date or (None if work.draft else work.comparison.problem.split.date)
     idle = {"holdout": ["repeats"], "cv": ["validation", *(["repeats"] if by_date and how.repeats == 1 else [])]}
@@ -190,14 +194,16 @@ def splitting(table: Table) -> None:
     choose("Equal rows", "duplicates_together", equal, together, "A copy in training is answered from memory.")
 
 
-def _test_file() -> None:
-    upload = st.file_uploader("Test file", key="test-upload", help="All of the first file trains; this one scores.")
-    if upload and upload.file_id != st.session_state.get("test-upload-taken"):
+def test_file(place: str = "") -> None:
+    """The box for a second file, on which the models are scored. `place` sets the keys of two such boxes apart."""
+    explained, key = "The models learn from all of the first file, and are scored on this one.", f"{place}test-upload"
+    upload = st.file_uploader("Test file", key=key, help=explained)
+    if upload and upload.file_id != st.session_state.get(f"{key}-taken"):
         opened = sources.opened_as_experiment(upload.getvalue())
         if source := None if opened else sources.kept(File(upload.name, upload.getvalue())):
             state.propose(lambda experiment: experiment.tested_on(source))
-        st.session_state["test-upload-taken"] = upload.file_id  # only now, since another run can cut this one short
+        st.session_state[f"{key}-taken"] = upload.file_id  # only now, since another run can cut this one short
         if opened or source:
             st.rerun()
-    if test_file := state.work().drafted.split.test_file:
-        st.caption(plain(f"Scoring on {test_file.title}."))
+    if scored := state.work().drafted.split.test_file:
+        st.caption(plain(f"Scoring on {scored.title}."))

@@ -7,7 +7,7 @@ import streamlit as st
 from boundarylab.core.analyses.data_summary import values_of
 from boundarylab.core.workspace.datasets import answer_target
 
-from . import sources, state
+from . import projects, sources, state
 from .fields import one_of
 from .text import plain
 
@@ -20,7 +20,7 @@ def for_target() -> None:
     answer = partial(answer_target, work)
     with st.container(key="asking", width=760):
         st.header("What do you want to predict?")
-        st.markdown(plain(f"{work.drafted.source.title} has more than one column that could be the target."))
+        st.markdown(plain(f"{projects.name_of(work.drafted)} has more than one column that could be the target."))
         for index, name in enumerate(work.likely_targets):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.button(plain(name), f"likely-{index}", on_click=answer, args=(name,), width=240, wrap=True)

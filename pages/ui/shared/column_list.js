@@ -4,16 +4,18 @@
  * @typedef {{search: string, sort: string, descending: boolean, page: number}} Query
  * @typedef {{labels: string[], shares: number[][], stacked: boolean, summary: string, ends_in_gaps: boolean}} Chart
  * @typedef {{role: string, choices: string[], ticked: boolean | null, reason: string}} Use
- * @typedef {{key: string, name: string, kind: string, editable: boolean, origin: string, use: Use, gaps: number,
+ * @typedef {{key: string, name: string, short: string, kind: string, editable: boolean, origin: string, use: Use, gaps: number,
  *   alone: number | null, chart: Chart}} Line
  * @typedef {{outbox: string, heard: Record<string, number>, of: string, query: Query, first: number, found: number,
  *   total: number, ticks: boolean[], lines: Line[], classes: string[], colours: string[], kinds: string[],
- *   sampled: number | null, sealed: boolean, refusal: string}} Listing
+ *   sampled: number | null, sealed: boolean}} Listing
  */
 
 const TYPING = 200; // milliseconds without a key, after which a search is sent
 const MOST_NAMED = 6; // classes, in the legend and in a bar's tooltip
-const ALONE = "The AUC that this column reaches by itself, cross-validated: 0.5 is chance and 1 is perfect.";
+const ALONE = "AUC alone is how well a column tells the classes apart by itself: 0.5 is chance and 1 is perfect.";
+const TICKED_OR_NOT = ["feature", "unused"]; // the roles that the tick sets
+const NONE = "none";
 const HEADINGS = [["name", "Column"], ["", "Values"], ["gaps", "Gaps"], ["alone", "AUC alone"], ["kind", "Kind"], ["role", "Role"]];
 const GREATEST_FIRST = ["gaps", "alone"];
 
@@ -52,13 +54,17 @@ function bars({ labels, shares, stacked }, { classes, colours }) {
   });
 }
 
-/** One column's row. It lasts while its column is listed, so that the focus stays in it. */
+/** One column's row, whose name opens the ways to change it. It lasts while its column is listed, so that the focus stays in it. */
 class Row {
   /** @param {(change: object) => void} send */
   constructor(send) {
     const { el } = dom;
     this.tick = el("input", { type: "checkbox" });
     this.name = el("input", { type: "text", spellcheck: "false", autocomplete: "off" });
+    this.opener = el("button", { type: "button", class: "bl-opener", "aria-expanded": "false" });
+    this.whole = el("p");
+    this.kindText = el("td");
+    this.roleText = el("span");
     this.kind = el("select");
     this.role = el("select");
     this.chart = el("div", { class: "bl-bars", role: "img" });
@@ -67,16 +73,22 @@ class Row {
     this.summary = el("small");
     this.reason = el("small");
     this.origin = el("small");
-    this.refusal = el("td", { class: "bl-refused" });
+    const labelled = (/** @type {string} */ text, /** @type {HTMLElement} */ control) => el("div", {}, el("small", {}, text), control);
+    this.editor = el("td", { class: "bl-editor", hidden: "" }, this.whole, labelled("Name", this.name), labelled("Kind", this.kind), labelled("Special role", this.role));
     this.gaps = el("td", { "data-label": "Gaps" });
     this.alone = el("td", { "data-label": "AUC alone" });
-    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.name, this.origin), el("td", {}, el("div", {}, this.chart, this.gapChart, this.summary)),
-      this.gaps, this.alone, el("td", {}, this.kind), el("td", {}, this.role, this.reason), this.refusal);
+    this.element = el("tr", {}, el("td", {}, this.tick), el("td", {}, this.opener, this.origin), el("td", {}, el("div", {}, this.chart, this.gapChart, this.summary)),
+      this.gaps, this.alone, this.kindText, el("td", {}, this.roleText, this.reason), this.editor);
     this.drawn = "";
     this.typing = false;
     this.tick.onchange = () => send({ ticked: this.tick.checked });
     this.kind.onchange = () => send({ kind: this.kind.value });
-    this.role.onchange = () => send({ role: this.role.value });
+    this.plainRole = ""; // the role that the column takes when it is given no special one
+    this.role.onchange = () => send({ role: this.role.value === NONE ? this.plainRole : this.role.value });
+    this.opener.onclick = () => {
+      this.editor.hidden = !this.editor.hidden;
+      this.opener.ariaExpanded = String(!this.editor.hidden);
+    };
     this.name.oninput = () => (this.typing = true);
     const finish = () => {
       if (this.typing && this.name.value !== this.name.defaultValue) send({ name: this.name.value });
@@ -90,13 +102,20 @@ class Row {
   }
 
   /** @param {Line} line @param {Listing} listing */
-  show({ name, kind, editable, origin, use, gaps, alone, chart }, listing) {
+  show({ name, short, kind, editable, origin, use, gaps, alone, chart }, listing) {
     this.element.dataset.role = use.role;
     Object.assign(this.tick, { checked: Boolean(use.ticked), disabled: use.ticked === null, ariaLabel: `Predict from ${name}` });
-    Object.assign(this.name, { defaultValue: name, title: name, readOnly: !editable, ariaLabel: `Name of ${name}` });
+    Object.assign(this.name, { defaultValue: name, readOnly: !editable, ariaLabel: `Name of ${name}` });
     if (!this.typing) this.name.value = name;
     offer(this.kind, listing.kinds, kind);
-    offer(this.role, use.choices, use.role);
+    const special = use.choices.filter((role) => !TICKED_OR_NOT.includes(role));
+    this.plainRole = TICKED_OR_NOT.find((role) => use.choices.includes(role)) ?? "";
+    offer(this.role, this.plainRole ? [NONE, ...special] : special, special.includes(use.role) ? use.role : NONE);
+    Object.assign(this.opener, { ariaLabel: `Change ${name}`, title: short === name ? "" : name });
+    dom.setText(this.opener, short);
+    dom.setText(this.whole, short === name ? "" : name);
+    dom.setText(this.kindText, kind);
+    dom.setText(this.roleText, special.includes(use.role) ? use.role : "");
     Object.assign(this.kind, { disabled: !editable, ariaLabel: `Kind of ${name}` });
     this.role.ariaLabel = `Role of ${name}`;
     this.role.title = use.role === "target" ? "To predict another column, make that one the target." : "";
@@ -125,7 +144,6 @@ class ColumnList {
     this.listing = listing;
     this.query = listing.query;
     this.sent = 0; // the number of the last message
-    this.edited = ""; // the key of the row whose edit a refusal is about; the page's own message may be out of view
     this.timer = 0; // of a search that has yet to be sent
     /** @type {Map<string, Row>} */
     this.rows = new Map();
@@ -134,12 +152,12 @@ class ColumnList {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.ask({}), TYPING);
     };
-    this.all = el("input", { type: "checkbox", "aria-label": "Predict from all the columns found", title: "Ticked columns are features" });
+    this.all = el("input", { type: "checkbox", "aria-label": "Predict from all the columns found" });
     this.all.onchange = () => this.edit({ search: this.listing.query.search, ticked: this.all.checked });
     this.headings = HEADINGS.map(([sort, title]) => {
       const button = el("button", { type: "button" }, title);
       button.onclick = () => this.sortBy(sort);
-      return el("th", { scope: "col", title: sort === "alone" && ALONE }, sort ? button : title);
+      return el("th", { scope: "col" }, sort ? button : title);
     });
     this.body = el("tbody");
     this.legend = el("p", { class: "bl-classes" });
@@ -165,7 +183,6 @@ class ColumnList {
 
   /** @param {{key?: string, search?: string, ticked?: boolean}} change */
   edit(change) {
-    this.edited = change.key ?? "";
     this.send({ column: { ...change, of: this.listing.of } });
   }
 
@@ -194,8 +211,9 @@ class ColumnList {
     if (event.altKey || event.ctrlKey || event.metaKey || event.isComposing || !(target instanceof HTMLElement)) return;
     if (key === "ArrowUp" || key === "ArrowDown") {
       event.preventDefault();
+      if (target.closest(".bl-editor")) return target instanceof HTMLSelectElement ? target.showPicker?.() : undefined;
       const place = Number(target.closest("td")?.cellIndex) + 1;
-      const controls = /** @type {HTMLElement[]} */ ([...this.body.querySelectorAll(`td:nth-child(${place}) > :is(input, select):enabled`)]);
+      const controls = /** @type {HTMLElement[]} */ ([...this.body.querySelectorAll(`td:nth-child(${place}) > :is(input, button):enabled`)]);
       controls[controls.indexOf(target) + (key === "ArrowUp" ? -1 : 1)]?.focus();
     } else if (target instanceof HTMLSelectElement && /^(\S|Arrow.*|Page.*|Home|End)$/u.test(key)) {
       event.preventDefault();
@@ -213,7 +231,6 @@ class ColumnList {
     this.query = query;
     this.element.ariaBusy = "false";
     if (!this.timer) this.search.value = query.search;
-    if (!listing.refusal) this.edited = "";
     this.showRows(listing);
     Object.assign(this.all, { checked: listing.ticks.includes(true), indeterminate: listing.ticks.length > 1, disabled: !listing.ticks.length });
     this.all.checked &&= !this.all.indeterminate;
@@ -238,12 +255,11 @@ class ColumnList {
     this.rows = new Map(listing.lines.map((line) => {
       const row = this.rows.get(line.key) ?? new Row((change) => this.edit({ ...change, key: line.key }));
       row.show(line, listing);
-      row.refusal.textContent = line.key === this.edited ? listing.refusal : "";
       return [line.key, row];
     }));
     dom.setChildren(this.body, [...this.rows.values()].map((row) => row.element));
     if (!cell || place === undefined || document.activeElement === focused) return;
-    const successor = this.body.rows[place]?.cells[cell.cellIndex].firstElementChild;
+    const successor = this.body.rows[place]?.querySelector(cell.cellIndex ? ".bl-opener" : "input");
     /** @type {HTMLElement | undefined} */ (focused.isConnected ? focused : successor)?.focus();
   }
 
@@ -253,8 +269,8 @@ class ColumnList {
       dom.el("span", { title: name }, dom.el("i", { style: `background: ${colours[code]}` }), name));
     this.legend.replaceChildren(...keys, classes.length > MOST_NAMED ? `and ${classes.length - MOST_NAMED} more` : "");
     dom.setText(this.note, [
-      "Ticked columns are features.",
-      classes.length ? "" : "The classes show once the data can be run.",
+      "The models predict from the ticked columns. Click a name to change its name, kind or role.",
+      classes.length ? ALONE : "The classes show once the data can be run.",
       sampled ? `Charts and AUCs use a sample of ${count(sampled)} rows.` : "",
       sealed ? "Sealed rows are left out." : "",
     ].filter(Boolean).join(" "));

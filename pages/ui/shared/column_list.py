@@ -7,15 +7,27 @@ from typing import get_args
 import streamlit as st
 
 from boundarylab.core.analyses.columns.listing import PAGE, Query
+from boundarylab.core.analyses.columns.overview import overview
 from boundarylab.core.data.sources import source_name
 from boundarylab.core.data.table import Kind
+from boundarylab.core.figures.columns import values_by_class
 from boundarylab.core.figures.style import NEUTRAL, own_class_styles
+from boundarylab.core.names import short_names
 from boundarylab.core.workspace.column_edits import column_list
 
-from . import state
+from . import display, state
 from .assets import OUTBOX
 
 _JS, _CSS = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
+
+
+def opening() -> None:
+    """What the table is and which columns tell most, with a picture of the one that tells most of all."""
+    work = state.work()
+    found = overview(column_list(work))
+    display.answer(found.text)
+    if found.strongest:
+        display.chart(values_by_class(found.strongest, own_class_styles(work.comparison)), "strongest-column")
 
 
 def section() -> None:
@@ -27,17 +39,17 @@ def section() -> None:
     found = listed.found(query)
     query = replace(query, page=max(min(query.page, (len(found) - 1) // PAGE), 0))
     first = query.page * PAGE
+    shown = short_names(column.name for column in listed.table.columns)
     data = {
         "outbox": OUTBOX,
         "heard": state.own().inbox.heard,
         "of": source,
-        "refusal": work.refusal,
         "query": asdict(query),
         "first": first,
         "found": len(found),
         "total": len(listed.table.columns),
         "ticks": [tick for tick in (False, True) if any(listed.uses[each.name].ticked is tick for each in found)],
-        "lines": [asdict(listed.line(column)) for column in found[first : first + PAGE]],
+        "lines": [asdict(listed.line(each)) | {"short": shown[each.name]} for each in found[first : first + PAGE]],
         "classes": listed.classes,
         "colours": [style.colour for style in own_class_styles(work.comparison)] if listed.classes else [NEUTRAL],
         "kinds": get_args(Kind),

@@ -5,8 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from boundarylab.core.data.sources import source_name
+from boundarylab.core.data.sources import Upload, source_name
 from boundarylab.core.errors import InputError
+from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.projects.folder import LONGEST_NAME, Label, size_text
 from boundarylab.core.projects.keeper import Keeper
 from boundarylab.core.projects.parts import is_on
@@ -35,6 +36,12 @@ def label_of(source: str) -> Label | None:
     if keeper is None or (tie := keeper.saver.ties.get(source)) is None:
         return None
     return next((label for label in keeper.folder.labels() if label.id == tie.id), None)
+
+
+def name_of(experiment: Experiment) -> str:
+    """What an experiment's data is called: an upload by its project's name, which the user may have changed."""
+    label = label_of(experiment.source.digest) if isinstance(experiment.source, Upload) else None
+    return label.name if label else experiment.source.title
 
 
 def go_to(project: str) -> None:

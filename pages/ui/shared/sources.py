@@ -1,10 +1,9 @@
-"""The Data page's ways in: the gallery, and the user's own file."""
+"""The ways in which data comes in: the gallery, and the user's own file or cells."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.data.canvas import Canvas
 from boundarylab.core.data.generators import Generated
@@ -21,6 +20,8 @@ from . import projects, state, wire
 from .datasets import go_to
 from .server import held_minutes, job_cache, shared_files
 from .text import advice, plain
+
+FORMATS = "CSV or other text, Excel, Parquet, JSON, SPSS, Stata, ARFF, libsvm, gzip or zip."
 
 
 def gallery() -> None:
@@ -44,27 +45,24 @@ def gallery() -> None:
             st.switch_page("pages/compare.py")
 
 
-def own_file() -> None:
-    left, right = st.columns([4, 1], vertical_alignment="bottom")
-    with right.popover("Paste cells", width="stretch"), st.form("paste", border=False):
+def pasting() -> None:
+    """Takes a table from cells that are pasted in."""
+    with st.popover("Paste cells", type="tertiary"), st.form("paste", border=False):
         cells = st.text_area("Cells copied from a spreadsheet", height=200, width=420)
         pasted = st.form_submit_button("Read them", type="primary")
     if pasted:
         take(PASTED, cells.encode())
-    uploader(left, "Your own table: CSV or other text, Excel, Parquet, JSON, SPSS, Stata, ARFF, libsvm, gzip or zip")
 
 
-def uploader(place: DeltaGenerator, label: str) -> None:
-    file_id, led_to = st.session_state.get("upload-taken", ("", ""))
-    if file_id and led_to != source_name(state.work().drafted.source):
-        st.session_state["upload-left"] = file_id  # or the box would go on naming that file
-    upload = place.file_uploader(label, key=state.upload_key())
-    if upload and state.upload_waits():
-        taken = _read(upload.name, upload.getvalue())
-        # Only now, since another run can cut the reading short, and must then start it again.
-        st.session_state["upload-taken"] = (upload.file_id, source_name(state.work().drafted.source))
-        if taken:
-            st.rerun()
+def uploader(explained: str | None = None) -> None:
+    """Takes a table from a file. The box is then emptied, since the dataset list names the file."""
+    with st.container(key="own-table"):
+        if upload := st.file_uploader("Your own table", key=state.upload_key(), help=explained):
+            taken = _read(upload.name, upload.getvalue())
+            # Only now, since another run can cut the reading short, and must then start it again.
+            st.session_state["upload-taken"] = upload.file_id
+            if taken:
+                st.rerun()
 
 
 def ask_for(wanted: Upload) -> None:

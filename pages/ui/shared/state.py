@@ -64,13 +64,12 @@ def leave_copy() -> None:
 
 def upload_key() -> str:
     """The upload box's. Under a new one, it is empty."""
-    return f"upload{st.session_state.get('upload-left', '')}"
+    return f"upload--{st.session_state.get('upload-taken', '')}"
 
 
 def upload_waits() -> bool:
     """Whether the box holds a file that has yet to be read."""
-    upload = st.session_state.get(upload_key())
-    return upload is not None and upload.file_id != st.session_state.get("upload-taken", ("", ""))[0]
+    return st.session_state.get(upload_key()) is not None
 
 
 def change(edit: Edit) -> bool:
