@@ -141,8 +141,24 @@ class Driver:
             with self.rerun():
                 self.page.get_by_role("option", name=option, exact=True).click()
 
+    def choose_lesson(self, words: str) -> None:
+        """Picks the lesson whose title holds these words, on the Learn page."""
+        box = self.page.get_by_role("combobox", name="Lesson", exact=True)
+        if words not in box.input_value():
+            box.click()
+            box.fill(words)
+            with self.rerun():
+                self.page.get_by_role("option", name=words).first.click()
+
+    def open_column(self, name: str) -> None:
+        """Opens the ways to change a column in the Data page's list."""
+        opener = self.page.get_by_role("button", name=f"Change {name}", exact=True)
+        if opener.get_attribute("aria-expanded") == "false":
+            opener.click()
+
     def set_column(self, name: str, what: str, value: str) -> None:
         """Picks a column's "Kind" or "Role" in the Data page's list."""
+        self.open_column(name)
         box = self.page.get_by_role("combobox", name=f"{what} of {name}", exact=True)
         if box.input_value() != value:
             with self.rerun():

@@ -15,12 +15,12 @@ work, draft = state.work(), state.work().drafted
 
 with st.sidebar:
     datasets.picker()
-    sources.uploader(sources.FORMATS)
-    sources.pasting()
-    with st.container():
-        if isinstance(draft.source, Upload) and not draft.fits_nothing:
-            with st.popover("Test file" if draft.split.test_file else "Add a test file", type="tertiary"):
-                roles.test_file(place="data-")
+    sources.uploader()
+    testable = isinstance(draft.source, Upload) and not draft.fits_nothing
+    with st.expander("Paste, or add a test file" if testable else "Paste cells", type="compact"):
+        sources.pasting()
+        if testable:
+            roles.test_file(place="data-")
     with st.expander("Your data", type="compact"):
         sources.own_data()
 

@@ -43,6 +43,7 @@ def test_a_challenge_on_an_upload_refuses_other_work_and_outlasts_a_restart_and_
         with harness.serving(command) as server:
             teacher, ana = Driver(teachers_page, server.url), Driver(students_page, server.url)
             teacher.open("/learn")
+            teacher.expand("Classes and teaching")
             with teacher.rerun():
                 teacher.page.get_by_role("link", name="Start or join a class").click()
             teacher.press("Start a class")

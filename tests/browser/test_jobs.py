@@ -35,29 +35,25 @@ def download(app, name):
 
 
 def test_a_teacher_shows_three_mistakes_and_shares_the_link(tab, shot):
-    def lesson(word):
-        with app.rerun():
-            app.page.get_by_test_id("stSidebar").get_by_role("radiogroup").get_by_text(word).first.click()
-
     def flip():
         with app.rerun():
             app.page.get_by_text("wrong", exact=True).click()
 
     with tab("/learn") as app:
         board = Board(app.page)
-        lesson("scaling")
+        app.choose_lesson("scaling")
         scaled = board.cards[0].headline("Accuracy")[0]
         flip()
         assert board.cards[0].headline("Accuracy")[0] < scaled - 0.1
         shot(app, "1-scaling")
 
-        lesson("γ")
+        app.choose_lesson("γ")
         flip()
         validation, training = board.cards[0].headline("Accuracy")
         assert training > validation + 0.1
         shot(app, "2-gamma")
 
-        lesson("threshold")
+        app.choose_lesson("threshold")
         cheap = board.cards[0].headline("Cost")[0]
         flip()
         assert board.threshold == 0.5

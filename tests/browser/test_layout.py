@@ -126,8 +126,18 @@ def test_a_phones_sidebar_makes_way_after_a_choice(browser, server):
         (app := Driver(page, server.url)).open()
         page.get_by_test_id("stExpandSidebarButton").click()
         expect(sidebar := page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "false")
+        assert sidebar.bounding_box()["y"] > 780 / 2  # a picture shows above it
         app.choose("Dataset", "Iris")
         expect(sidebar).to_have_attribute("data-collapsed", "true")
+
+
+def test_a_lessons_wide_table_fits_a_phone(browser, server):
+    with browser.new_page(viewport={"width": 390, "height": 780}) as page:
+        (app := Driver(page, server.url)).open("/learn?lesson=accuracy")
+        app.toggle("It rises")
+        cells = page.locator(".st-key-figures :is(th, td)")
+        rights = cells.evaluate_all("all => all.map(cell => cell.getBoundingClientRect().right)")
+        assert len(rights) > 30 and max(rights) <= 390
 
 
 def test_a_figures_boundary_follows_a_change_of_theme(app):
@@ -154,11 +164,10 @@ def test_the_triage_page_stays_put_when_its_run_ends(app):
     assert abs(said.bounding_box()["y"] - again.bounding_box()["y"]) < 40
 
 
-def test_the_upload_box_stops_naming_a_file_that_has_been_left(app):
+def test_the_upload_box_leaves_it_to_the_dataset_list_to_name_a_file(app):
     box = app.page.get_by_role("region", name="Your own table")
     app.upload(("mine.csv", "a,b,y\n" + "".join(f"{n % 7},{n % 11},{'xy'[n % 2]}\n" for n in range(60))))
-    expect(box).to_contain_text("mine.csv")
-    app.choose("Dataset", "Iris")
+    expect(app.page.get_by_role("combobox", name="Dataset")).to_have_value("mine.csv (your data)")
     expect(box).not_to_contain_text("mine.csv")
 
 

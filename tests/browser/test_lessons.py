@@ -20,7 +20,7 @@ def test_a_lesson_explains_its_mistake_and_leaves_the_users_work_alone(app, boar
     app.add_model("Gaussian naive Bayes")
     own = [(card.settings, card.matrix) for card in board.cards]
     app.visit("Learn")
-    pick(app, "Why k-NN needs scaling")
+    app.choose_lesson("Why k-NN needs scaling")
     explanation = app.page.locator(".st-key-explanation")
     assert explanation.count() == 0
 

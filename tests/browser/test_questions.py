@@ -197,8 +197,11 @@ def test_a_tally_is_revealed_from_any_page_and_reaches_a_phone_that_is_looking_e
     expect(line).to_contain_text("1 guess so far")
     expect(teacher.page.get_by_test_id("stProgress")).to_have_count(0)
     look_away()
+    card = teacher.page.get_by_test_id("model-card").first
+    top = card.bounding_box()["y"]
     teacher.press("Reveal the tally")
     shows_tally(line, [0, 1, 0, 0])
+    assert card.bounding_box()["y"] == pytest.approx(top, abs=8)
     is_shown(f"{MARKS[1]}: 1")
     teacher.press("Put it away")
     expect(line).to_have_count(0)

@@ -37,7 +37,7 @@ def test_a_chosen_model_and_typed_words_outlast_a_restart_and_act(browser, tmp_p
                 other.keyboard.press("Tab")
             author.press("Close", other.get_by_role("dialog"))
             author.visit("Learn")
-            author.toggle("Make this a lesson")
+            author.press("Make this a lesson", author.expand("Classes and teaching"))
             author.enter("Title", "Two moons")
             secrets = {app: app.page.evaluate(SECRET) for app in (student, author)}
 

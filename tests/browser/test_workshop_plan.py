@@ -77,8 +77,7 @@ class Workshop:
         head = LESSONS[re.match(r"Lesson: (.*?)\.", self.at(minute))[1]].head
         if urlsplit(self.teacher.page.url).path != "/learn":
             self.teacher.visit("Learn")
-        with self.teacher.rerun():
-            self.teacher.page.get_by_test_id("stSidebar").get_by_text(head.title).click()
+        self.teacher.choose_lesson(head.title)
         self.teacher.press("Send everyone to this lesson")
         self.guess_and_reveal(head.question, head.answer, head.answer, within="body")
         for student in self.students:

@@ -59,7 +59,7 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             assert not kept.exists()
             app.upload(TABLE)
             app.visit("Learn")
-            app.toggle("Make this a lesson")
+            app.press("Make this a lesson", app.expand("Classes and teaching"))
             app.enter("Title", "Who leaves?")
             app.visit("Compare")
             app.press("Pin k-NN")
@@ -104,7 +104,7 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             new.select("3 Final test")
             sees(new, "Opened once")
             new.visit("Learn")
-            new.toggle("Make this a lesson")
+            new.press("Make this a lesson", new.expand("Classes and teaching"))
             expect(new.page.get_by_label("Title", exact=True)).to_have_value("Who leaves?")
             new.visit("Compare")
 

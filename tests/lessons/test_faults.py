@@ -38,7 +38,7 @@ def test_faults_reach_the_terminal_once_and_the_page_only_on_a_private_server(le
 def test_a_hosts_lessons_come_first(learn, write, visit):
     write()
     assert "[Not quite]" in learn(name=None) + learn()
-    assert visit.widget("radio", "lesson").options[0] == r"1\. Our own"
+    assert visit.widget("selectbox", "lesson").options[0] == "1. Our own"
 
 
 @pytest.mark.parametrize(("typed", "read"), [("{0.n_neighbors}", "15"), ("{0.acuracy}", "…"), ("{0.5}", "{0.5}")])

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from boundarylab.core.experiment.controls import controls
-from boundarylab.core.lessons.lesson import BUILT_IN, read_lessons
+from boundarylab.core.lessons.lesson import BUILT_IN, PLACEHOLDER, read_lessons
 
 
 def shown(visit):
@@ -84,6 +84,14 @@ def test_a_tab_that_holds_the_answer_waits_for_the_guess(visit, name, tab):
     assert not any("lesson-chart" in chart.proto.id for chart in visit.app.get("plotly_chart"))
     visit.set("radio", f"guess-{name}", visit.widget("radio", f"guess-{name}").options[0])
     assert visit.app.get("button_group")
+
+
+@pytest.mark.parametrize("lesson", read_lessons(BUILT_IN)[0], ids=lambda lesson: lesson.name)
+def test_each_view_that_a_lesson_quotes_has_a_tab(lesson):
+    quoted = {name for name, words in PLACEHOLDER.findall(lesson.explanation) if words}
+    for variant in (*lesson.head.variants, "wrong"):  # a variant is reached on the same tab, by moving a control
+        quoted = {name.removeprefix(f"{variant}.") for name in quoted}
+    assert quoted - set(lesson.panels) == set()
 
 
 def test_a_panel_offers_no_control_of_another_model(visit):

@@ -9,7 +9,6 @@ from boundarylab.core.classroom.kept_lessons import KeptLesson
 from boundarylab.core.errors import InputError
 
 from ..shared import classroom, state, wire
-from ..shared.text import plain
 from . import authoring, lessons
 from .lesson_words import tell_here
 
@@ -19,7 +18,7 @@ _CLOSED = "This lesson is not open to you now. It belongs to a class, and shows 
 def titles(wanted: object) -> dict[str, str]:
     """The labels of the class's lessons, by name. A `wanted` one that has gone keeps its place, to say so."""
     found: dict[str, str] = classroom.call(kept_lessons.titles) if classroom.seat() else {}
-    labels = {name: f":material/groups: {plain(title)}" for name, title in found.items()}
+    labels = {name: f"{title} (class lesson {name.removeprefix(kept_lessons.PREFIX)})" for name, title in found.items()}
     if isinstance(wanted, str) and wanted.startswith(kept_lessons.PREFIX):
         labels.setdefault(wanted, "A class's lesson")
     return labels

@@ -18,7 +18,7 @@ from boundarylab.core.lessons import gallery as grid
 from boundarylab.core.lessons.leakage_demos import run_with
 from boundarylab.core.lessons.lesson import BUILT_IN, CHARTS, GALLERY, Lesson, Mistake, Panel, read_lessons
 
-from ..shared import classroom, display, frame, state, wire
+from ..shared import classroom, display, messages, state, wire
 from ..shared.board import show_board
 from ..shared.fields import field, one_of
 from ..shared.presenting import chosen_controls
@@ -40,6 +40,16 @@ _COMPACT = """<style>
 .st-key-figures :is(th, td) p { font-size: 0.85rem; line-height: 1.3; word-break: normal; overflow-wrap: normal; }
 .st-key-figures tbody tr > :first-child p { min-width: 7.5rem; }
 .st-key-figures tbody tr:first-child p { font-weight: 700; }
+/* On a phone a wide table is turned, so that each figure has a line. */
+@media (max-width: 640px) {
+  .st-key-figures table:has(th:nth-child(5)) {
+    display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr);
+    :is(thead, tbody) { display: contents; }
+    tr { display: grid; grid-row: 1 / span 40; grid-template-rows: subgrid; }
+    :is(th, td) { min-width: 0; max-width: none; border: 0; text-align: left !important; }
+    tbody tr > :first-child p { min-width: 0; }
+  }
+}
 </style>"""
 _built_in = read_lessons(BUILT_IN)
 _pictures: dict[tuple[str, str], str] = {}  # the gallery is the same for everyone
@@ -113,7 +123,7 @@ def body(
             chosen_controls(lesson.controls(panel), exact=True)
             if lesson.head.mistake and not panel.case:
                 _switch(lesson, lesson.head.mistake)
-        frame.refusal()
+        messages.show()
         figures = st.container(key="figures")
         _panel(lesson, panel, guessed)
     if not guessed:
@@ -144,6 +154,7 @@ def _question(lesson: Lesson, poll: Poll | None) -> str | None:
         remember = lambda given: choices.update({key: given})  # noqa: E731
         titles = {choice: plain(choice) for choice in head.choices}
         one_of(st.radio, "Your guess", titles, value=None, moved=remember, key=key, label_visibility="collapsed")
+        st.caption("Start by choosing one.")
         return None
     if guess == head.answer:
         st.markdown(f":green-badge[Right] {plain(head.answer)}. Try it!")

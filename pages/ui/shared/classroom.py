@@ -121,7 +121,8 @@ def _teachers_question(page: str, lesson: str | None) -> None:
             else:
                 _revealing(poll, place)
         if poll.revealed:
-            show_tally(poll, place)
+            with st.container(key="floating-tally"):  # so that the board stays where the class is looking at it
+                show_tally(poll, place)
 
 
 def _controls(own: Seat, page: str) -> None:

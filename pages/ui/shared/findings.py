@@ -53,8 +53,12 @@ def details(finding: Finding, key: str, said: str) -> None:
         if folded:
             titles = {offer: offer.label for offer in finding.others}
             more_options = {"placeholder": "One at a time…", "label_visibility": "collapsed"}
-            one_of(st.selectbox, "One at a time", titles, value=None, moved=_take, key=f"{key}-one", **more_options)
-
-
-def _take(offer: Offer) -> None:
-    state.take_up(offer.fix)
+            one_of(
+                st.selectbox,
+                "One at a time",
+                titles,
+                value=None,
+                moved=lambda offer: state.take_up(offer.fix),
+                key=f"{key}-one",
+                **more_options,
+            )

@@ -106,9 +106,6 @@ def _next_step(page: str) -> None:
         st.page_link(f"pages/{name}.py", label=f"Next: {why}", icon=":material/arrow_forward:")
 
 
-refusal = messages.show
-
-
 def one_model(deciding: bool = False) -> ModelRun | None:
     """The sidebar and any refusal of a page about one model. If there is none to show, the page says so."""
     with st.sidebar:

@@ -47,17 +47,17 @@ def gallery() -> None:
 
 def pasting() -> None:
     """Takes a table from cells that are pasted in."""
-    with st.popover("Paste cells", type="tertiary"), st.form("paste", border=False):
-        cells = st.text_area("Cells copied from a spreadsheet", height=200, width=420)
-        pasted = st.form_submit_button("Read them", type="primary")
+    with st.form("paste", border=False):
+        cells = st.text_area("Cells copied from a spreadsheet", help=f"Or upload a file: {FORMATS}")
+        pasted = st.form_submit_button("Read them")
     if pasted:
         take(PASTED, cells.encode())
 
 
-def uploader(explained: str | None = None) -> None:
+def uploader() -> None:
     """Takes a table from a file. The box is then emptied, since the dataset list names the file."""
-    with st.container(key="own-table"):
-        if upload := st.file_uploader("Your own table", key=state.upload_key(), help=explained):
+    with st.container():  # the progress bar comes and goes inside it
+        if upload := st.file_uploader("Your own table", key=state.upload_key()):
             taken = _read(upload.name, upload.getvalue())
             # Only now, since another run can cut the reading short, and must then start it again.
             st.session_state["upload-taken"] = upload.file_id

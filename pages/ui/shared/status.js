@@ -90,7 +90,7 @@ function forget(outbox, data) {
   location.replace(location.pathname);
 }
 
-/** On a phone the sidebar covers the page, so it makes way once a page, a dataset or a lesson is chosen. @param {Status} data */
+/** On a phone the sidebar covers half the page, so it makes way once a page, a dataset or a lesson is chosen. @param {Status} data */
 function uncover(data) {
   const moved = place && place !== JSON.stringify(data.place);
   place = JSON.stringify(data.place);
