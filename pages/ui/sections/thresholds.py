@@ -8,7 +8,6 @@ from boundarylab.core.comparison.caveats import about_repeats, budget_in_sample,
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.comparison.promise import promise_of
-from boundarylab.core.comparison.results import matrix_caption
 from boundarylab.core.comparison.saving import is_wanted, saving_on_board
 from boundarylab.core.evaluation.phrases import about_review, about_stakes, why_not_by_row
 from boundarylab.core.figures.decisions import threshold_figure, why_gains_instead
@@ -81,7 +80,7 @@ def _many_classes(comparison: Comparison, model: ModelRun) -> None:
     classes, money = comparison.classes, comparison.experiment.money
     lead = st.container()
     with display.panel("What each mistake costs", bool(comparison.experiment.decision.matrix)):
-        st.caption(plain(f"{matrix_caption(comparison)}. Each row gets its cheapest answer."))
+        st.caption("Each row gets its cheapest answer.")
         cost_editor(comparison)
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
