@@ -14,8 +14,9 @@ export class AgreementLine {
     this.text = term("", meaning);
     this.text.classList.add("bl-slot");
     // One of the two shows: the line's where the picture is in doubt or turned away, and otherwise the menu's.
-    [this.turn, this.menuItem] = [0, 1].map(() => Object.assign(el("button", { type: "button" }, "Show scores"), { onclick: onTurn }));
-    this.turn.hidden = true;
+    this.turn = el("button", { type: "button", hidden: "" });
+    this.menuItem = el("button", { type: "button" }, "Show scores");
+    this.turn.onclick = this.menuItem.onclick = onTurn;
     this.text.hidden = ALWAYS_TRUE.includes(plane.kind);
     this.element = el("div", { class: "bl-agreement" }, this.text, this.turn);
   }

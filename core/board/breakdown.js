@@ -52,7 +52,8 @@ export class Breakdown {
     this.shown = { models: [], metrics: [] };
     this.width = 0;
     this.answer = el("p", { class: "bl-gap", tabindex: "0" });
-    [this.everyModel, this.further] = [el("input", { type: "checkbox" }), el("input", { type: "checkbox" })];
+    this.everyModel = el("input", { type: "checkbox" });
+    this.further = el("input", { type: "checkbox" });
     for (const box of [this.everyModel, this.further]) {
       box.onchange = () => {
         if (this.figures) this.layOut(this.figures);

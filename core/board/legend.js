@@ -42,7 +42,7 @@ export function legend(plotData, marking, search) {
   } else {
     element.append(el("span", { class: "bl-quiet" }, plotData.rows));
   }
-  if (plotData.twoClass) element.appendChild(key("own", "SVM's own boundary")).classList.add("bl-own");
+  element.appendChild(key("own", "SVM's own boundary")).classList.add("bl-own");
   if (plane && marking.colouring) element.append(colourKeys(marking.colouring));
   element.append(el("div", { class: "bl-reading" }, el("p", { class: "bl-caption" }, plotData.caption), plane ? directions(plane.axes) : ""));
   if (plane) element.append(el("p", { class: "bl-turned bl-quiet" }, TURNED));

@@ -1,5 +1,6 @@
 """The sentence that a board opens with: which model to use, how well it does, and why."""
 
+from ..evaluation.intervals import Estimate
 from ..wording import number
 from .comparison import Comparison
 from .model_run import ModelRun
@@ -25,8 +26,14 @@ def answer(comparison: Comparison) -> str:
     if (model := recommended_model(comparison)) is None:
         return "No model could be fitted. Each card says why."
     name = ranking_metric(comparison)
-    value = None if model.error else comparison.measures(model).estimates[name].value
+    value = None if model.error else _estimate(comparison, model, name).value
     score = "" if value is None else f"an {'AUC' if name == 'roc_auc' else name} of {number(value)}"
     if not comparison.models[1:]:
         return f"{model.title} is the only model on the board{score and f', and has {score}'}."
     return recommended(comparison, score)
+
+
+def _estimate(comparison: Comparison, model: ModelRun, metric: str) -> Estimate:
+    """A model's ranking metric. It is kept, so that a change to another model does not measure this one again."""
+    key = comparison.problem.key.then("ranking", model.fit.key, metric, comparison.two_class and comparison.positive)
+    return comparison.job_cache.value(key, lambda: comparison.measures(model).estimates[metric])
