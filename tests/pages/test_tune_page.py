@@ -92,9 +92,9 @@ def test_every_tab_answers_under_other_ways_of_deciding(visit, decision):
 
 
 def test_scores_made_elsewhere_have_their_calibration_checked(visit):
-    rows = "".join(f"{at / 100},{'yes' if at * 37 % 100 < at else 'no'}\n" for at in range(100))
-    visit.upload("scores.csv", "score,y\n" + rows)
-    visit.work.apply(lambda experiment: with_task(experiment, target="y", scores=("score",)))
+    rows = "".join(f"{at % 7},{at / 100},{'yes' if at * 37 % 100 < at else 'no'}\n" for at in range(100))
+    visit.upload("scores.csv", "age,score,target\n" + rows)
+    visit.work.apply(lambda experiment: with_task(experiment, target="target", scores=("score",)))
     visit.open("tune")
     assert "score has ECE" in said(visit) and visit.app.get("plotly_chart")
 

@@ -37,10 +37,10 @@ def pick(board: Comparison, setting: str, tests: Sequence[PairedTest]) -> Pick:
         return Pick("There is no fair pick on the rows that fitted the model. Score on validation rows to get one.")
     metric, models = JUDGED_BY[setting], board.models
     scores = {
-        at: score
+        at: found
         for at, model in enumerate(models)
         if not (why_unscored(model) or (setting == "calibration" and _needs_calibration(model)))
-        and (score := board.measures(model).estimates[metric].value) is not None
+        and (found := board.measures(model).estimates[metric].value) is not None
     }
     if not scores:
         return Pick("No kind could be scored, so there is nothing to pick.")
