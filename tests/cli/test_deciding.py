@@ -173,7 +173,7 @@ def test_the_report_opens_with_the_decision_and_ends_with_the_settings_that_diff
         "sealed test rows. It earns",
         'id="board"',
     ]
-    order += ["By plan", "What Tree relies on", "The data", "Settings that differ", "max_depth=2"]
+    order += ["By plan", "What Tree relies on", "The data", "Settings that differ", "Depth = 2"]
     assert [main.index(text) for text in order] == sorted(main.index(text) for text in order)
     assert "Folds" not in main and "Seed" not in main
 

@@ -47,8 +47,9 @@ def pick(board: Comparison, setting: str, tests: Sequence[PairedTest]) -> Pick:
 
     def better_than(base: int, rivals: Sequence[int]) -> list[int]:
         p_values = {test.a + test.b - base: test.p_value for test in tests if base in (test.a, test.b)}
-        rivals = [at for at in rivals if at != base]
-        adjusted = holm([p_values.get(at, 1.0) for at in rivals]) if rivals else []
+        if not (rivals := [at for at in rivals if at != base]):
+            return []
+        adjusted = holm([p_values.get(at, 1.0) for at in rivals])
         return [at for at, p in zip(rivals, adjusted, strict=True) if is_clear(metric, scores[base], scores[at], p)]
 
     simplest = min(scores)
