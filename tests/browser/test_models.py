@@ -151,7 +151,7 @@ def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
         knob.press("ArrowRight")
     expect(card.element).to_have_class(re.compile("bl-slow"), timeout=60_000)
     seen = app.page.evaluate("seen")
-    assert (seen[0], seen[-1]) == ([False, ""], [True, "n_neighbors=16"])
+    assert (seen[0], seen[-1]) == ([False, ""], [True, "Neighbours k = 16"])
 
 
 def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking):

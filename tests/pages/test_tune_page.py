@@ -99,6 +99,17 @@ def test_scores_made_elsewhere_have_their_calibration_checked(visit):
     assert "score has ECE" in said(visit) and visit.app.get("plotly_chart")
 
 
+def test_a_refused_setting_is_named_by_its_label(visit):
+    models = lineup([ModelSpec("mlp"), ModelSpec("voting")])
+    visit.follow(stored.to_link(Experiment(Generated(rows=40), split=Splitting("holdout"), models=models)))
+    visit.expand("model-0")
+    visit.set("text_input", "knob-0-mlp-hidden_layer_sizes", "many")
+    assert visit.refusal.startswith("Hidden units cannot be 'many'.")
+    visit.expand("model-1")
+    visit.set("multiselect", "knob-1-voting-members", ["Logistic"])
+    assert visit.refusal.startswith("A vote needs 2 to 11 members")
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_imbalance_says_which_kind_to_use(visit, classes):
     opened(visit, "lda", rows=200, classes=classes, balance=0.15)

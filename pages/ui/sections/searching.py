@@ -72,9 +72,8 @@ class Searching:
 
         display.follow(run, with_notes, lambda s: (s.progress, f"Tried {s.tried} of {len(s.candidates)}"))
 
-    def answer(self, text: str) -> None:
-        """Shows the search's answer, and a button that would add to results which are cut short or out of date."""
-        display.answer(text)
+    def again_button(self) -> None:
+        """A button that adds to results which are cut short or out of date. Any others need none."""
         again = self._why_again(self.ended) if self.ended else ""
         if again and st.button(again, "search-again", icon=":material/refresh:"):
             self.start()

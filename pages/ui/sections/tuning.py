@@ -65,8 +65,9 @@ def more_rows(comparison: Comparison, model: ModelRun) -> None:
     def show(found: Search) -> None:
         said = outcome.more_rows(found) if found.progress == 1 else ""
         otherwise = "Too few of the fits ended to tell whether more rows would help." if found.ended else "Fitting…"
+        display.answer(outcome.out_of_date(found, asked.entry) or said or otherwise)
         with st.container():
-            asked.answer(outcome.out_of_date(found, asked.entry) or said or otherwise)
+            asked.again_button()
         display.chart(figures.learning_figure(found), "learning")
 
     with results:
@@ -88,10 +89,11 @@ def _parameter(label: str, offered: Sequence[Parameter], key: str) -> Parameter:
 def _answered(asked: Searching, picture: Callable[[Search], None], found: Search) -> None:
     """The answer with any button that follows it, then the picture, then the other trials that are worth a button."""
     said, best, simplest = verdict(found, asked.entry), found.best(), found.simplest(asked.model.slot)
-    with st.container():  # buttons come and go in it, and the picture below is not drawn anew
-        asked.answer(said.text)
+    display.answer(said.text)
+    with st.container(horizontal=True):  # buttons come and go in it, and the picture below is not drawn anew
         if said.use:
             _apply(f"Use the best{found.so_far}: {outcome.settings_shown(said.use)}", said.use, "best", primary=True)
+        asked.again_button()
     picture(found)
     with st.container(horizontal=True):
         for word, trial in (("best", None if said.use else best), ("simplest", None if simplest is best else simplest)):
