@@ -27,7 +27,7 @@ def _by_name(names: Sequence[str], traces: list[Trace], title: str, lines: int =
     ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     down = axis("", **ticks, showgrid=False, range=[len(names) - 0.5, -0.5], fixedrange=True)
     height = 100 + len(names) * max(22, 8 * len(traces) + 4, *(15 * (1 + text.count("<br>")) for text in texts))
-    frame = layout(axis(plain(title), **_ZERO), down, height=max(height, LEAST_HEIGHT), **more)
+    frame = layout(axis(plain(title), **_ZERO, rangemode="tozero"), down, height=max(height, LEAST_HEIGHT), **more)
     return _with_legend(traces, frame)
 
 

@@ -79,6 +79,9 @@ def test_drawing_round_points_lights_them_up_in_every_card_until_undo(app):
     app.visit("Explain")
     app.visit("Compare")
     page, cards = app.page, Board(app.page).cards
+    Board(page).field("Mark mistakes").uncheck()  # or the other points would be faint already
+    page.keyboard.press("Escape")
+    app.settle()
     box, before = cards[0].area.bounding_box(), cards[3].layer("points")[..., 3]
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 1)
     page.mouse.down()
