@@ -84,7 +84,7 @@ export function pointsLayer(plotData, plane, box, look) {
       const { symbol, colour: own } = plotData.classes[points.code[i]];
       const colour = colouring?.keys[colouring.codes[first + i]]?.[1] ?? own;
       outline(context, symbol, points.x[i] * box.width, (1 - points.y[i]) * box.height, radius * (lit[i] ? 1.3 : solid ? 1 : 0.68));
-      if (selected) context.globalAlpha = lit[i] ? 1 : FADED;
+      if (selected) context.globalAlpha = lit[i] ? 1 : plane.kind === "whole" ? FADED : FADED / 2; // fainter than a receded row
       else if (faint) context.globalAlpha = solid ? RECEDED : 2 * RECEDED;
       else context.globalAlpha = solid ? 1 : 0.85;
       context.fillStyle = colour;

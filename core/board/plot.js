@@ -9,7 +9,7 @@ import { number } from "./format.js";
 import { drawHistograms } from "./histograms.js";
 import { labelInside } from "./labels.js";
 import { forgetPoints, pointAt, pointRadius, pointsLayer, recedes } from "./marks.js";
-import { drawMistakes, forgetStamps } from "./mistakes.js";
+import { drawMistakes } from "./mistakes.js";
 import { Regions } from "./regions.js";
 import { strokeLines } from "./stroke.js";
 
@@ -80,7 +80,6 @@ export class Plot {
       canvas.addEventListener("contextrestored", () => {
         this.still = [];
         forgetPoints();
-        forgetStamps();
         onResize();
       });
     }

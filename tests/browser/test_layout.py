@@ -102,7 +102,7 @@ def test_long_names_are_whole_on_cards_and_charts_and_the_pictures_stay_level(ap
     app.page.wait_for_function("!document.getAnimations().some(each => each.playState === 'running')")
     app.settle()
 
-    subtitles, ends = app.page.locator(".bl-chart .bl-settings"), app.page.locator(".bl-ends u:first-child")
+    subtitles, ends = app.page.locator(".bl-chart .bl-settings"), app.page.locator(".bl-directions span")
     assert subtitles.first.inner_text() in [f"{name} vs rest" for name in classes]
     assert ends.first.inner_text().endswith(tuple(columns.values()))
     for names in (subtitles, ends, app.page.locator(".bl-matrix th")):

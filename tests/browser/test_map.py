@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app
         if threshold != board.threshold:
             app.slide("Threshold", threshold)
         for card, model_run in zip(board.cards, comparison.models, strict=True):
-            assert (under(card.layer("points"), places)[:, 3] == 255).all(), "a solid point lies at each place"
+            assert (under(card.layer("points"), places)[:, 3] >= 60).all(), "a point lies at each place"
             colours = under(card.layer("regions"), places)
             assert colours[:, 3].all()
             on_yes = ((colours[:, None, :3] - board.colours) ** 2).sum(axis=2).argmin(axis=1) == 1
@@ -97,6 +98,41 @@ def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app
             assert card.agreement > 0.8 and not card.shows_scores
     assert (board.cards[0].layer("regions")[..., 3] == 0).any(), "the colours fade out"
     assert "lower tenure" in board.cards[0].element.locator(".bl-x small").last.text_content()
+    assert not board.cards[0].element.locator(".bl-x").is_visible()
+    assert re.search(r"→ (lower tenure|<b>plan</b> = monthly)", board.legend.locator(".bl-directions").inner_text())
+
+
+@contextmanager
+def at_full_strength(board):
+    """Draws every point solid, as it is while mistakes are not marked."""
+    board.field("Mark mistakes").uncheck()
+    board.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    yield
+    board.field("Mark mistakes").check()
+
+
+def test_mistakes_stand_out_and_are_ringed_where_another_model_is_right(app, board, comparison):
+    places = comparison.pictures.layout.result().at(comparison.problem.split.scored)
+    app.slide("Threshold", 0.3)
+    wrong = np.array([(model.fit.result().scores[:, 1] > 0.3) != comparison.truth for model in comparison.models])
+    around = np.arange(3, 9, 0.25)[:, None] * np.exp(2j * np.pi * np.arange(24) / 24)
+    seen = set()
+    for card, mistakes in zip(board.cards, wrong, strict=True):
+        assert np.median(under(card.layer("points"), places)[:, 3]) < 128, "the rows recede"
+        lines = card.layer("lines")
+        centres = places[:, 0] * lines.shape[1] + 1j * (1 - places[:, 1]) * len(lines)
+        ink = np.pad((lines[..., 3] > 60) & (lines[..., :3].max(axis=2) < 170), 10)
+        for point, centre in enumerate(centres):
+            pixel = lines[int(centre.imag), int(centre.real)]
+            others = np.delete(centres, point)[np.delete(mistakes, point)]
+            if np.abs(others - centre).min() < 13 or ink[int(centre.imag) + 10, int(centre.real) + 10]:
+                continue  # another mark, or the boundary, lies over it
+            spots = centre.real.round() + 1j * centre.imag.round() + around + (10 + 10j)
+            ringed = ink[spots.imag.astype(int), spots.real.astype(int)].mean(axis=1).max() > 0.6
+            expected = (mistakes[point], mistakes[point] and not wrong[:, point].all())
+            assert (pixel[3] == 255, ringed) == expected
+            seen.add(expected)
+    assert len(seen) == 3
 
 
 def test_points_stay_put_while_a_knob_turns_and_the_regions_move(app, board):
@@ -144,7 +180,7 @@ def test_a_category_is_an_axis_and_the_models_can_be_refitted_on_two_columns(app
     board.choose(app, "Up", "height")
     assert "fitted on '<b>plan</b>' and 'height' alone" in board.legend.locator(".bl-caption").text_content()
     assert board.cards[0].element.locator(".bl-x span").all_text_contents() == ["<i>yearly</i>", "monthly"]
-    assert board.cards[0].agreement > 0.95
+    assert board.cards[0].agreement is None
     board.choose(app, "Picture", "Score distributions")
     assert all(card.shows_scores for card in board.cards)
     board.choose(app, "Picture", "Map")
@@ -153,11 +189,11 @@ def test_a_category_is_an_axis_and_the_models_can_be_refitted_on_two_columns(app
 
 def test_a_saved_picture_is_the_map_on_the_card(app, board):
     card = board.cards[0]
-    with app.page.expect_download() as download:
-        card.element.get_by_role("button", name="Save this picture as PNG").click()
+    with at_full_strength(board), app.page.expect_download() as download:
+        points, lines = card.layer("points"), card.layer("lines")
+        card.button("Save as PNG").click()
     saved = np.asarray(Image.open(io.BytesIO(download.value.path().read_bytes())).convert("RGB")).astype(int)
-    points = card.layer("points")
-    rows, columns = np.nonzero(ndimage.binary_erosion(points[..., 3] == 255) & (card.layer("lines")[..., 3] == 0))
+    rows, columns = np.nonzero(ndimage.binary_erosion(points[..., 3] == 255) & (lines[..., 3] == 0))
     assert len(rows) > 100
     assert np.median(np.abs(saved[2 * (rows + 28) + 1, 2 * (columns + 44) + 1] - points[rows, columns, :3])) < 20
 
@@ -170,6 +206,7 @@ def test_an_untrue_slice_gives_way_to_the_scores_and_can_be_held_elsewhere(app, 
     board.choose(app, "Up", "height")
     card = board.card("Logistic")
     assert card.agreement < 0.75 and card.shows_scores
+    assert "Bars show a model's scores" in board.legend.inner_text() and "A slice" not in board.legend.inner_text()
     card.element.get_by_role("button", name="Show picture").click()
     assert not card.shows_scores
 
@@ -180,7 +217,8 @@ def test_an_untrue_slice_gives_way_to_the_scores_and_can_be_held_elsewhere(app, 
         assert f"tenure = {tenure}" in place.locator("summary").text_content()
         assert (card.regions() == everywhere).all()
 
-    solid = ndimage.binary_erosion(card.layer("points")[..., 3] == 255, iterations=1)
+    with at_full_strength(board):
+        solid = ndimage.binary_erosion(card.layer("points")[..., 3] == 255, iterations=1)
     y, x = np.argwhere(solid)[0] / solid.shape
     point_at(card, (x, 1 - y))
     named = app.page.get_by_role("tooltip").get_by_text(re.compile(r"^Row \d"))
