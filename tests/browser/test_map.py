@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 from scipy import ndimage
 
 from boundarylab.core.comparison.running import run
@@ -99,7 +100,7 @@ def test_the_pixels_under_the_points_give_the_agreement_that_each_card_shows(app
     assert (board.cards[0].layer("regions")[..., 3] == 0).any(), "the colours fade out"
     assert "lower tenure" in board.cards[0].element.locator(".bl-x small").last.text_content()
     assert not board.cards[0].element.locator(".bl-x").is_visible()
-    assert re.search(r"→ (lower tenure|<b>plan</b> = monthly)", board.legend.locator(".bl-directions").inner_text())
+    expect(board.legend.locator(".bl-directions").get_by_text("→ lower tenure")).to_be_visible()
 
 
 @contextmanager
