@@ -58,6 +58,7 @@ export function showMeanings(root) {
   function hide() {
     showing?.abort();
     if (tip.matches(":popover-open")) tip.hidePopover();
+    setText(tip, "");
   }
 
   /** @param {Event} event */
@@ -65,8 +66,8 @@ export function showMeanings(root) {
     if (!(target instanceof Element)) return;
     const source = /** @type {HTMLElement | null} */ (target.closest("[data-meaning]"));
     hide();
-    // Whoever clicks a control wants to see what it does.
-    const used = type !== "pointerover" && !target.matches(".bl-term, :focus-visible");
+    // Whoever clicks a control wants to see what it does. A list stands for a chart's title, and is a term too.
+    const used = type !== "pointerover" && !target.matches(".bl-term, select, :focus-visible");
     if (!source || used) return;
     setText(tip, source.dataset.meaning ?? "");
     tip.showPopover();

@@ -68,3 +68,14 @@ def test_a_review_that_takes_the_place_of_a_rule_says_so(visit, deciding):
     inbox.take(visit.work, {"reviewCost": 0.2, "threshold": None})
     assert visit.work.experiment.decision.rule is None
     assert "'A minimum recall' no longer holds" in visit.work.notices[-1].text
+
+
+def test_among_many_classes_one_kind_of_mistake_is_priced_at_a_time(visit, deciding, clouds):
+    deciding(clouds(dict.fromkeys("abcdefghi", 20)))
+    visit.widget("selectbox", "mistake-true").set_value("c")
+    visit.widget("number_input", "mistake-cost").set_value(5)
+    visit.click("mistake-set")
+    expected = 1 - np.eye(9)
+    expected[2] *= 5
+    assert np.array_equal(visit.work.experiment.decision.matrix, expected)
+    assert [["c", "Any class", 5]] in [table.value.to_numpy().tolist() for table in visit.app.dataframe]
