@@ -65,3 +65,27 @@ def test_the_user_has_the_last_word_and_earlier_rules_keep_their_numbers():
         assert read(days, "t.csv", reading).frame["v1"].dtype.kind == "f"
     in_1990 = read(csv([631_152_000, 631_238_400]), "t.csv", Reading(kinds=(("v1", "date"),)))
     assert in_1990.frame["v1"].tolist() == [pd.Timestamp("1990-01-01"), pd.Timestamp("1990-01-02")]
+
+
+SERIALS = [45352, 45353.5, 45291, 45657] * 5
+MEANT = pd.to_datetime(["2024-03-01 00:00", "2024-03-02 12:00", "2023-12-31 00:00", "2024-12-31 00:00"] * 5).tolist()
+
+
+@pytest.mark.parametrize(("heading", "kinds"), [("orderDate", ()), ("joined", (("joined", "date"),))])
+def test_a_spreadsheets_serials_are_dates_where_the_heading_or_the_user_says_so(heading, kinds):
+    table = read(csv(SERIALS, heading), "t.csv", Reading(kinds=kinds))
+    assert table.frame[heading].tolist() == MEANT
+
+
+def test_serials_under_another_heading_stay_numbers_with_a_note_that_salaries_do_not_get():
+    table = read(csv(SERIALS, "joined"), "t.csv")
+    assert table.frame["joined"].tolist() == SERIALS
+    assert any("spreadsheet's dates in 'joined'" in note for note in table.notes)
+    for salaries in ([31_000, 42_500, 38_200, 47_000] * 5, [31_017, 42_523, 88_201, 47_009] * 5):
+        assert not any("spreadsheet" in note for note in read(csv(salaries, "pay"), "t.csv").notes)
+
+
+def test_new_rows_may_give_a_column_of_dates_as_serials():
+    table = read(csv(MEANT), "t.csv")
+    found = read_rows(Schema.of(table, ["v1"]), File("new.csv", csv(SERIALS)), "new rows")
+    assert found.frame["v1"].tolist() == MEANT

@@ -19,7 +19,7 @@ from .labels import composed, is_tick, merge_labels
 from .lettered_codes import are_lettered_codes
 from .measurements import are_counts, bare_numbers, count_distinct, distinct_measurements
 from .notes import Remark, quoted
-from .numbered_dates import are_months, evident_dates
+from .numbered_dates import are_months, evident_dates, may_be_serials
 from .numbers import Decimal, Numbers, plain_numbers, without_bounds, written_numbers
 from .overruled_order import noting_overruled_order
 from .periods import period_start
@@ -88,8 +88,11 @@ def type_column(cells: Cells, name: str, place: Place, rules: Rules) -> Typed:
 
 def _as_evident_dates(typed: Typed, place: Place) -> Typed:
     """A column of numbers as dates, if they are such as 20220810 or Unix times, and otherwise as it is."""
-    if typed.notation.unit or typed.notation.grouped or (dates := evident_dates(typed.values, place.heading)) is None:
+    if typed.notation.unit or typed.notation.grouped:
         return typed
+    if (dates := evident_dates(typed.values, place.heading)) is None:
+        doubt = Remark("Kept numbers that may be a spreadsheet's dates in", ". If they are, set the kind to date.")
+        return typed.noting(doubt) if typed.kind == "number" and may_be_serials(typed.values) else typed
     remark = Remark("Read numbers as dates in", ". To undo it, set the kind to number.")
     return replace(typed, values=dates, kind="date", spelling=None).noting(remark, period=are_months(typed.values))
 

@@ -116,7 +116,7 @@ def dates_and_periods(
 
 def _with_numbers_spelt_out(written: pd.Series) -> pd.Series:
     """The texts with each long number that stands for a date, such as a Unix time, in ISO's spelling."""
-    numbers = written[written.str.fullmatch(r"\d{8,}(\.\d*)?|\d\.\d+[eE]\+?\d\d")]
+    numbers = written[written.str.fullmatch(r"(\d{5}|\d{8,})(\.\d*)?|\d\.\d+[eE]\+?\d\d")]
     dates = pd.Series(as_dates(numbers.astype(float).to_numpy()), numbers.index).dropna()
     return written.mask(written.index.isin(dates.index), dates.astype("str")) if len(dates) else written
 

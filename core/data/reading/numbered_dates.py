@@ -1,4 +1,4 @@
-"""Reads dates that are written as numbers: 202208, 20220810, 20220810143000 and Unix times.
+"""Reads dates that are written as numbers: 202208, 20220810, 20220810143000, Unix times and a spreadsheet's serials.
 
 Each spelling has a range of its own, so a number's size tells which one it could be.
 """
@@ -13,6 +13,9 @@ FEWEST_DATES = 4  # with fewer different numbers, they may all be valid dates by
 DAY = 86_400
 # Unix times in seconds. Any that can be read, from 1973 to 2096; and those that need no heading, from 2000 to 2031.
 UNIX_TIMES, LIKELY_UNIX_TIMES = (1e8, 4e9), (946_684_800, 1_956_528_000)
+# A spreadsheet counts days. Any that can be read, from 1927 to 2064; and those that are likely, from 1982 to 2036.
+SERIALS, LIKELY_SERIALS = (10_000, 60_000), (30_000, 50_000)
+_SERIAL_OF_1970 = 25_569
 TICKS_A_SECOND = (1, 1e3, 1e6, 1e9)
 # The digits that follow the year in each spelling, and what makes it up to a whole timestamp.
 _PADDING = {2: 1_000_000, 4: 0, 8: 0, 10: 0}
@@ -26,6 +29,8 @@ def as_dates(numbers: np.ndarray) -> np.ndarray:
     for ticks in TICKS_A_SECOND:
         fits = (numbers >= UNIX_TIMES[0] * ticks) & (numbers < UNIX_TIMES[1] * ticks)
         dates[fits] = np.rint(numbers[fits] * (1e6 / ticks)).astype("int64").astype("datetime64[us]")
+    fits = (numbers >= SERIALS[0]) & (numbers < SERIALS[1])
+    dates[fits] = np.rint((numbers[fits] - _SERIAL_OF_1970) * DAY).astype("int64").astype("datetime64[s]")
     for digits, padding in _PADDING.items():
         fits = _open_with_a_year(numbers, digits)
         dates[fits] = _from_digits(numbers[fits].astype("int64") * 10 ** (10 - digits) + padding)
@@ -34,11 +39,22 @@ def as_dates(numbers: np.ndarray) -> np.ndarray:
 
 def are_months(numbers: np.ndarray) -> bool:
     """Whether these dates are written as 202208, and so name whole months."""
-    return bool(np.nanmax(numbers) < 1e6)
+    return bool(FIRST_YEAR * 100 <= np.nanmax(numbers) < 1e6)
+
+
+def may_be_serials(numbers: np.ndarray) -> bool:
+    """Whether a column could be a spreadsheet's counts of days. Amounts can look the same, unless they are rounded."""
+    if not LIKELY_SERIALS[0] <= np.fmin.reduce(numbers[:20], initial=np.inf) < LIKELY_SERIALS[1]:
+        return False
+    distinct = pd.unique(numbers[~np.isnan(numbers)])
+    within = LIKELY_SERIALS[0] <= distinct.min() and distinct.max() < LIKELY_SERIALS[1]
+    return bool(within and len(distinct) >= FEWEST_DATES and (distinct % 10 == 0).mean() < 0.5)
 
 
 def evident_dates(numbers: np.ndarray, heading: str) -> np.ndarray | None:
     """A column of numbers as dates, if that is what they evidently are. A gap stays a gap."""
+    if "date" in name_words(heading) and may_be_serials(numbers):
+        return as_dates(numbers)
     if not np.isnan(head := numbers[:20]).all() and not np.nanmin(head) >= FIRST_YEAR * 100:
         return None
     distinct = pd.unique(numbers[~np.isnan(numbers)])
