@@ -139,7 +139,7 @@ def test_mistakes_stand_out_and_are_ringed_where_another_model_is_right(app, boa
 def test_points_stay_put_while_a_knob_turns_and_the_regions_move(app, board):
     card = board.card("Booster")
     points, regions = card.layer("points"), card.layer("regions")
-    app.slide("Leaves", 3)
+    app.turn("Booster", "Leaves", 3)
     assert np.array_equal(card.layer("points"), points)
     assert not np.array_equal(card.layer("regions"), regions)
 
