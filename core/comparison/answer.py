@@ -17,8 +17,9 @@ def ranking_metric(comparison: Comparison) -> str:
 
 def recommended_model(comparison: Comparison) -> ModelRun | None:
     """The model that the board recommends; None if none could be fitted. This waits for every fit."""
-    found = comparison.recommendation
-    return found and next(model for model in comparison.models if model.title == found.title)
+    if (found := comparison.recommendation) is None:
+        return None
+    return next(model for model in comparison.models if model.title == found.title)
 
 
 def answer(comparison: Comparison) -> str:

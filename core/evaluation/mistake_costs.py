@@ -26,7 +26,7 @@ def unusual_costs(costs: Costs, classes: Sequence[str]) -> pd.DataFrame:
     matrix, mistakes = np.array(costs, dtype=float), ~np.eye(len(costs), dtype=bool)
     said, lines = mistakes.astype(float), []
     everything = slice(None)
-    spans = [(ANY, ANY, (everything, everything))]
+    spans: list[tuple[str, str, tuple[int | slice, int | slice]]] = [(ANY, ANY, (everything, everything))]
     spans += [(name, ANY, (code, everything)) for code, name in enumerate(classes)]
     spans += [(ANY, name, (everything, code)) for code, name in enumerate(classes)]
     for true, predicted, span in spans:

@@ -62,7 +62,8 @@ def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one
             app.press("Make this a lesson", app.expand("Classes and teaching"))
             app.enter("Title", "Who leaves?")
             app.visit("Compare")
-            app.press("Pin k-NN")
+            with app.rerun():
+                Board(app.page).button("Pin k-NN").click()
             app.turn("k-NN", "Neighbours k", 3)
             app.page.locator(".bl-runs").scroll_into_view_if_needed()
             name = app.page.get_by_label("Name of run").first.get_attribute("aria-label")

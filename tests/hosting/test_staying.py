@@ -29,7 +29,7 @@ def watched(folder, port):
 
 
 def set_miss(app, cost):
-    app.page.get_by_label("Miss", exact=True).fill(str(cost))
+    Board(app.page).field("Miss").fill(str(cost))
     app.page.keyboard.press("Enter")
 
 
@@ -110,7 +110,7 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             old = page.evaluate("sessionStorage['boundarylab-secret']")
             page.wait_for_function("old => sessionStorage['boundarylab-secret'] !== old", arg=old)
             app.settle()
-            page.get_by_role("button", name="Use t*").click()
+            Board(page).button("Use the cheapest").click()
             expect(page.get_by_text("Last: threshold 0.5 → t*")).to_be_attached(timeout=LONGEST_WAIT)
             assert (held(app).decision.miss, Board(page).threshold) == (3, 0.25)
             assert "Traceback" not in server.log.read_text()
