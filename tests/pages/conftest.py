@@ -73,7 +73,7 @@ class Visit:
         self.run()
 
     def widget(self, kind, key):
-        (found,) = (widget for widget in self.app.get(kind) if (widget.key or "").split("--")[0] == key)
+        (found,) = (widget for widget in self.app.get(kind) if (widget.key or "").split("--")[0] == key.split("--")[0])
         return found
 
     def set(self, kind, key, value):
