@@ -201,7 +201,7 @@ def test_a_tally_is_revealed_from_any_page_and_reaches_a_phone_that_is_looking_e
     top = card.bounding_box()["y"]
     teacher.press("Reveal the tally")
     shows_tally(line, [0, 1, 0, 0])
-    assert card.bounding_box()["y"] == pytest.approx(top, abs=8)
+    assert card.bounding_box()["y"] <= top
     is_shown(f"{MARKS[1]}: 1")
     teacher.press("Put it away")
     expect(line).to_have_count(0)

@@ -24,7 +24,7 @@ from ..shared.widgets import action, bound, knob, optional_number, select, sever
 
 def target(table: Table) -> None:
     draft = state.work().drafted
-    titles: dict[str | None, str] = {**short_names(column.name for column in table.columns)}
+    titles: dict[Any, str] = short_names(column.name for column in table.columns)
     current = target_column(draft, table)
     select(
         "Target",
