@@ -33,7 +33,7 @@ lock: $(VENV)/.dev
 # The quick tests, with the lowest versions that requirements.txt allows, and with the newest.
 bounds: $(VENV)/.dev
 	set -e; for way in lowest-direct highest; do \
-		$(BIN)/uv venv --quiet --clear build/$$way --python $(BIN)/python; \
+		$(BIN)/uv venv --quiet --clear --seed build/$$way --python $(BIN)/python; \
 		$(BIN)/uv pip install --quiet --python build/$$way --resolution $$way -r requirements.txt; \
 		$(BIN)/uv pip install --quiet --python build/$$way --editable ".[dev]"; \
 		build/$$way/bin/pytest -n auto --dist loadfile -m "not slow" $(ARGS); \
