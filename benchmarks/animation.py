@@ -1,4 +1,7 @@
-"""Records the README's pictures from the real app: `python -m benchmarks.animation [TELCO.csv]`."""
+"""Records the manual's pictures from the real app: `python -m benchmarks.animation [TELCO.csv]`.
+
+Without the Telco churn table, it records only the moving picture of the board.
+"""
 
 import io
 import math
@@ -14,24 +17,14 @@ from boundarylab.core.experiment.stored import to_link
 
 from .driver import Driver
 from .harness import ROOT, chromium, serving
+from .walkthrough import record_walkthrough
 
 FRAMES, SWING = 28, 0.2
-SIZE = (1360, 790)
-
-
-def record_map(table: Path) -> None:
-    with serving() as server, chromium() as browser:
-        app = Driver(browser.new_page(viewport={"width": 1600, "height": 900}), server.url)
-        app.open("/data")
-        app.upload(table)
-        app.visit("Compare")
-        top, cards = (app.page.locator(name).bounding_box() for name in (".bl-top", ".bl-cards"))
-        assert top is not None and cards is not None
-        shot = app.page.screenshot(clip={**top, "height": cards["y"] + cards["height"] - top["y"] + 2})
-    Image.open(io.BytesIO(shot)).convert("RGB").save(ROOT / "docs" / "map.png", optimize=True)
+SIZE = (1360, 830)
 
 
 def record_board() -> None:
+    """Records the board while the threshold is dragged to and fro."""
     experiment = Experiment(Generated(noise=0.3), decision=Decision(miss=4, threshold=0.5))
     with serving() as server, chromium() as browser:
         app = Driver(browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]}), server.url)
@@ -53,4 +46,4 @@ def record_board() -> None:
 if __name__ == "__main__":
     record_board()
     if len(sys.argv) > 1:
-        record_map(Path(sys.argv[1]))
+        record_walkthrough(Path(sys.argv[1]))
