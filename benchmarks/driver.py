@@ -164,6 +164,14 @@ class Driver:
             with self.rerun():
                 box.select_option(value)
 
+    def await_choice(self, label: str, start: str) -> None:
+        """Waits until a drop-down shows a choice that starts with these words."""
+        self.page.wait_for_function(
+            """([label, start]) => [...document.querySelectorAll('[role=combobox]')]
+                .some(box => box.ariaLabel === label && box.value.startsWith(start))""",
+            arg=[label, start],
+        )
+
     def expand(self, title: str) -> Locator:
         """Opens an expander, and returns it."""
         summary = self.page.locator("summary").filter(has=self.page.get_by_text(title, exact=True))

@@ -8,7 +8,7 @@ _METRICS = ("precision", "recall", "f1", "roc_auc", "average_precision", "brier"
 
 TERMS = {metric.title: metric.help for metric in (*(METRICS[name] for name in _METRICS), LIFT)} | {
     "t*": "The cheapest threshold, if the model's probabilities are right: false alarm ÷ (false alarm + miss + gain).",
-    "Agreement": "How faithful a flat picture is: the share of rows that lie on the colour of the answer that the "
+    "Faithful": "How true a flat picture is: the share of rows that lie on the colour of the answer that the "
     "model gives them, averaged over the answers. It rates the picture, and not the model.",
     "ROC": "The share of positives caught against the share of negatives flagged, at every threshold.",
     "Reliability": "How often rows are positive against the probability that they were given. The diagonal is ideal.",

@@ -16,41 +16,38 @@ work, draft = state.work(), state.work().drafted
 with st.sidebar:
     datasets.picker()
     sources.uploader()
-    testable = isinstance(draft.source, Upload) and not draft.fits_nothing
-    with st.expander("Paste, or add a test file" if testable else "Paste cells", type="compact"):
+    with st.expander("Paste cells", type="compact"):
         sources.pasting()
-        if testable:
-            roles.test_file(place="data-")
     with st.expander("Your data", type="compact"):
         sources.own_data()
 
 painted = work.comparison.prepared.table if draft.painting and not work.draft else None
 table = None if work.blank else painted or sources.table_of(draft)
 is_read = isinstance(draft.source, Upload) and draft.source.digest in work.files
+has_legend = False
 
 with st.container(gap="xsmall"):  # one block, so that the list below stays mounted whatever comes or goes here
     if not work.draft:
         question.line()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(plain(short(projects.name_of(draft), 80)), width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center", key="data-title"):
+        if work.draft:  # otherwise the dataset list is enough, since all the page is about one table
+            st.header(plain(short(projects.name_of(draft), 80)), width="stretch")
         if isinstance(draft.source, Upload) and is_read:
             reading.sheet(draft.source, table)
         if work.draft and not work.blank:
             until = "you choose a target" if work.likely_targets else "this is mended"
             st.caption(plain(f"Until {until}, the board keeps {projects.name_of(work.experiment)}."), width="content")
-        else:
-            st.page_link("pages/compare.py", label="Open on the board", icon=":material/arrow_forward:")
     messages.show()
     asking.for_target()
     if table is not None and not work.draft:
-        column_list.opening()
+        has_legend = column_list.opening()
     elif table is not None and not work.likely_targets:
         with st.container(width=480):
             roles.target(table)
             roles.regrouping(table)
 
 if table is not None:
-    column_list.section()
+    column_list.section(legend=not has_legend)
     steps.section(table)
     with st.expander("First rows"):
         st.dataframe(preview(table, work.comparison), hide_index=True, height=250, placeholder="")

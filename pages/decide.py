@@ -21,9 +21,7 @@ if model:
     titles = {name: title for name, (title, _) in STEPS.items()}
     if not comparison.two_class:
         titles["threshold"] = "Which answer to give"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(model)
-        step = display.tabs("Step", {name: f"{at} {titles[name]}" for at, name in enumerate(titles, 1)}, STEP)
+    step = display.tabs("Step", {name: f"{at} {titles[name]}" for at, name in enumerate(titles, 1)}, STEP)
     with st.container():  # it keeps the button below in one place, however much the step draws
         STEPS[step][1](comparison, model)
     if later := [*STEPS][[*STEPS].index(step) + 1 :]:

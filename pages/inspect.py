@@ -12,11 +12,7 @@ question.line()
 model = frame.one_model()
 
 if model and model.spec:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(model)
-        view = display.tabs(
-            "View",
-            {name: VIEWS[name].title for name in views_of(comparison, model.spec)},
-            f"inspect-view-{model.name}",
-        )
+    titles = {name: VIEWS[name].title for name in views_of(comparison, model.spec)}
+    with st.container():  # a single view has no tab, and what follows keeps its place
+        view = display.tabs("View", titles, f"inspect-view-{model.name}")
     show_view(comparison, model, view)

@@ -2,27 +2,23 @@
 
 import streamlit as st
 
-from boundarylab.core.analyses.tuning.search import search_question
 from boundarylab.pages.ui.sections import question, tuning, variants
 from boundarylab.pages.ui.shared import display, frame, state
 
-TABS = {
-    "settings": ("Settings", tuning.settings),
-    "calibration": ("Calibration", variants.calibration),
-    "imbalance": ("Imbalance", variants.imbalance),
-    "rows": ("More rows", tuning.more_rows),
-}
+TABS = {"settings": "Settings", "calibration": "Calibration", "imbalance": "Imbalance", "rows": "More rows"}
+SEARCHES = {"settings": tuning.settings, "rows": tuning.more_rows}
+KINDS = {"calibration": variants.calibration, "imbalance": variants.imbalance}
 
 comparison = state.work().comparison
 question_place = st.container()
-model, tab = frame.one_model(), "calibration"
+model = frame.one_model()
 
-if model:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        frame.heading(model)
-        if model.spec:  # scores that were made elsewhere can only have their calibration checked
-            tab = display.tabs("What to tune", {name: title for name, (title, _) in TABS.items()}, "tune-way")
-with question_place:  # searches cross-validate, while the kinds of calibration and rebalancing use the board's rows
-    question.line(search_question(comparison) if tab in ("settings", "rows") else None)
-if model:
-    TABS[tab][1](comparison, model)
+# Scores that were made elsewhere can only have their calibration checked.
+tab = display.tabs("What to tune", TABS, "tune-way") if model and model.spec else "calibration"
+if model and tab in SEARCHES:
+    SEARCHES[tab](comparison, model, question_place)
+else:
+    with question_place:
+        question.line()
+    if model:
+        KINDS[tab](comparison, model)

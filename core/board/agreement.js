@@ -3,9 +3,6 @@
 import { el, setText } from "./dom.js";
 import { term } from "./terms.js";
 
-// On these planes the model sees no column but the two that are drawn, so the picture is the model itself.
-const ALWAYS_TRUE = ["whole", "pair"];
-
 export class AgreementLine {
   /** @param {import("./types.js").Plane} plane @param {string} meaning @param {() => void} onTurn */
   constructor(plane, meaning, onTurn) {
@@ -17,7 +14,7 @@ export class AgreementLine {
     this.turn = el("button", { type: "button", hidden: "" });
     this.menuItem = el("button", { type: "button" }, "Show scores");
     this.turn.onclick = this.menuItem.onclick = onTurn;
-    this.text.hidden = ALWAYS_TRUE.includes(plane.kind);
+    this.text.hidden = plane.alwaysTrue;
     this.element = el("div", { class: "bl-agreement" }, this.text, this.turn);
   }
 

@@ -12,13 +12,18 @@ import { explain, term } from "./terms.js";
 const INTERVALS = "The range under each figure shows how far it might be off, since it comes from a limited number of rows.";
 
 export class Leaderboard {
-  /** @param {import("./types.js").PlotData} plotData @param {() => void} onSort @param {(edit: import("./types.js").Edit) => void} [edit] */
-  constructor(plotData, onSort, edit) {
+  /**
+   * @param {import("./types.js").PlotData} plotData @param {() => string} usual  Names the metric to sort by, until the user picks one.
+   * @param {() => void} onSort @param {(edit: import("./types.js").Edit) => void} [edit]
+   */
+  constructor(plotData, usual, onSort, edit) {
+    this.usual = () => (this.first.has(usual()) ? usual() : plotData.headline[0]);
     this.metrics = plotData.metrics;
     this.onSort = onSort;
     // With several labels, the first four metrics are those over all of them.
     this.first = new Set([...plotData.headline, ...Object.keys(plotData.metrics).slice(0, plotData.label ? 4 : 0)]);
-    this.sorted = { by: plotData.headline[0], ascending: plotData.metrics[plotData.headline[0]].lower_is_better };
+    /** @type {{by: string, ascending: boolean} | undefined} */
+    this.picked = undefined;
     /** @type {{card: Card, title: string, name: HTMLElement, element: HTMLElement, cells: HTMLElement[][]}[]} */
     this.rows = [];
     this.headings = Object.entries(plotData.metrics).map(([name, { title, help }]) => {
@@ -35,7 +40,7 @@ export class Leaderboard {
     this.everyRow = edit && everyRowButton(edit);
     this.all = el("input", { type: "checkbox" });
     this.all.onchange = () => {
-      if (!this.first.has(this.sorted.by)) this.sortBy(plotData.headline[0]); // rows are not ordered by a hidden column
+      if (!this.first.has(this.sorted.by)) this.sortBy(this.usual()); // rows are not ordered by a hidden column
     };
     this.element = el(
       "section",
@@ -47,6 +52,11 @@ export class Leaderboard {
     );
   }
 
+  /** The order of the rows. */
+  get sorted() {
+    return this.picked ?? { by: this.usual(), ascending: this.metrics[this.usual()].lower_is_better };
+  }
+
   /** The class of a metric's cells, by which those beyond the first few are hidden. @param {string} metric */
   classOf(metric) {
     return !this.first.has(metric) && "bl-further";
@@ -54,7 +64,7 @@ export class Leaderboard {
 
   /** Goes on as the user left an earlier leaderboard. @param {Leaderboard} earlier */
   follow(earlier) {
-    if (sameItems([...earlier.first], [...this.first])) this.sorted = earlier.sorted;
+    if (sameItems([...earlier.first], [...this.first])) this.picked = earlier.picked;
     this.all.checked = earlier.all.checked;
   }
 
@@ -103,7 +113,7 @@ export class Leaderboard {
 
   /** Puts the best first, or reverses the order if it is by this metric already. @param {string} name */
   sortBy(name) {
-    this.sorted = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : this.metrics[name].lower_is_better };
+    this.picked = { by: name, ascending: this.sorted.by === name ? !this.sorted.ascending : this.metrics[name].lower_is_better };
     this.sort();
     this.judge(undefined);
     this.onSort();

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ..comparison.answer import answer, ranking_metric, recommended_model
+from ..comparison.answer import answer, leading_metric, ranking_metric, recommended_model
 from ..comparison.caveats import caveats
 from ..comparison.comparison import Comparison
 from ..comparison.focus import Focus, Selection, narrowed
@@ -134,6 +134,7 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         **_controls(comparison),
         "chosen": comparison.chosen.slot if comparison.models and not comparison.choosing else None,
         "rankedBy": ranking_metric(comparison),
+        "sortedBy": leading_metric(comparison),
         "costIsError": comparison.cost_is_error,
         "source": data_name(comparison.experiment),
     }
@@ -151,9 +152,9 @@ def board(comparison: Comparison, focus: Focus | None = None) -> Board:
         manifest["verdicts"] = {}
         for name in comparison.metrics:
             about = key.then(name, decision if decision.earns or tested_by(name) in AT_THRESHOLD else None)
-            wanted = {"all_needed": False, "on_demand": name != comparison.headline[0], "costly": True}
+            wanted = {"all_needed": False, "on_demand": name != manifest["sortedBy"], "costly": True}
             manifest["verdicts"][name] = add(about, partial(_verdict, counted, name), *jobs, **wanted)
-        manifest["verdict"] = manifest["verdicts"][comparison.headline[0]]
+        manifest["verdict"] = manifest["verdicts"][manifest["sortedBy"]]
     if picture:
         manifest["values"] = add(
             plot_data.key.then("values", decision.stake_columns), partial(points.values, comparison), on_demand=True
@@ -174,7 +175,7 @@ def _controls(comparison: Comparison) -> Json:
     elif decision.rule:
         rule = f"{RULES[decision.rule]}, {'shared' if decision.shared else 'for each model'}"
     elif comparison.on_own_scales:
-        rule = "t*, on each score's own scale"
+        rule = "The cheapest, on each score's own scale"
     elif scorer.by_row:
         rule = f"Each row has its own threshold{'s' if scorer.reviews else ''}"
     cost_threshold = comparison.scorer.cost_threshold
@@ -265,7 +266,7 @@ def _plot_data(comparison: Comparison, counted: Comparison) -> Json:
         "warnings": [*warnings, *caveats(comparison)],
         "mapStopped": bool(job and job.stopped),
         "metrics": {name: asdict(metric) for name, metric in comparison.metrics.items()},
-        "aboutAgreement": TERMS["Agreement"],
+        "aboutAgreement": TERMS["Faithful"],
         "headline": comparison.headline,
         "plane": picture and points.plane(comparison, picture),
     }

@@ -13,6 +13,7 @@ from ..evaluation.metrics import decide
 from ..figures.colouring import colouring
 from ..figures.style import clipped
 from ..figures.ticks import ticks_of, title_of
+from ..regions.agreement import ALWAYS_TRUE
 from ..regions.map import Map
 from ..regions.picture import Picture
 from ..regions.plane import Plane
@@ -51,6 +52,7 @@ def plane(comparison: Comparison, picture: Picture) -> Json:
 
     body: Json = {
         "kind": picture.kind,
+        "alwaysTrue": picture.kind in ALWAYS_TRUE,
         "axes": axes(picture.scales),
         "tag": TAGS[picture.kind],
         "crowded": comparison.pictures.plot_data.crowded,

@@ -21,7 +21,7 @@ export class Ranking {
   /** Starts a leaderboard for other rows or metrics. @param {import("./types.js").PlotData} plotData */
   restart(plotData) {
     const [{ board }, earlier] = [this, this.leaderboard];
-    this.leaderboard = new Leaderboard(plotData, () => board.again(), board.host.edit);
+    this.leaderboard = new Leaderboard(plotData, () => board.manifest?.sortedBy ?? "", () => board.again(), board.host.edit);
     if (earlier) this.leaderboard.follow(earlier);
     this.element.replaceChildren(this.leaderboard.element);
   }

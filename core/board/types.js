@@ -11,7 +11,7 @@
  *   offersReview: boolean, reviewCost: number | null, lower: number | null, cheapest: [number, number] | null,
  *   stakes: string | null, byRow: boolean,
  *   chosen: number | null, view: string, values?: string, colouring?: string, verdict?: string, recommendation?: string,
- *   verdicts?: Record<string, string>, costIsError: boolean, rankedBy: string,
+ *   verdicts?: Record<string, string>, costIsError: boolean, rankedBy: string, sortedBy: string,
  *   pins?: PinEntry[], runs?: string, source: string, firstLook?: string, picture?: string, breakdown?: string,
  *   selection?: {text: string, points: number[]}, narrowed?: boolean, row?: {text: string, point: number | null}}} Manifest
  *   `stakes` names the columns by which each row can be decided, and `byRow` says whether it is.
@@ -24,7 +24,7 @@
  * @typedef {{title: string, low: number, high: number, ticks: [number, string][], banded: boolean,
  *   ends: [string, string] | null}} Axis
  * @typedef {{kind: string, axes: Axis[], tag: string, crowded: boolean, train: Points, scored: Points, cover?: number[],
- *   scoredName: string, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
+ *   scoredName: string, alwaysTrue: boolean, trainingRows?: number, held?: string, clusters?: {label: string, x: number, y: number}[]}} Plane
  * @typedef {{title: string, help: string, lower_is_better: boolean}} MetricInfo
  * @typedef {{classes: ClassStyle[], classHeading: string, label: string, review: string | null, twoClass: boolean, manyClasses: boolean, positive: number, rows: string, rowsName: string, sizing: string,
  *   caption: string, warnings: string[], mapStopped: boolean, metrics: Record<string, MetricInfo>, aboutAgreement: string, headline: string[], plane: Plane | null}} PlotData

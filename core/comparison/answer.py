@@ -15,6 +15,12 @@ def ranking_metric(comparison: Comparison) -> str:
     return "accuracy" if not comparison.two_class and comparison.cost_is_error else "roc_auc"
 
 
+def leading_metric(comparison: Comparison) -> str:
+    """The metric that the leaderboard opens sorted by: the cards' own, until the user gives costs or a budget."""
+    first = comparison.headline[0]
+    return ranking_metric(comparison) if first == "cost" and comparison.cost_is_error else first
+
+
 def recommended_model(comparison: Comparison) -> ModelRun | None:
     """The model that the board recommends; None if none could be fitted. This waits for every fit."""
     if (found := comparison.recommendation) is None:

@@ -82,6 +82,7 @@ def _about_scales(comparison: Comparison) -> str:
     if comparison.on_own_scales:
         return (
             "Scores outside 0 to 1 are not probabilities. Each such column is cut where a logistic curve through "
-            f"{'its rows' if comparison.problem.split.mode == 'given' else 'the training rows'} reaches t*."
+            f"{'its rows' if comparison.problem.split.mode == 'given' else 'the training rows'} reaches the "
+            "cheapest threshold."
         )
     return ""

@@ -19,6 +19,7 @@ from ..fitting.fit import Fit
 from ..problems.findings import Finding, findings_of
 from ..problems.preparation import Prepared
 from ..problems.problem import Problem
+from ..regions.agreement import faithfulness
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
@@ -357,16 +358,22 @@ class Comparison:
         at = self.threshold_of(model)
         return self.pictures.agreements(model, surface.result(), np.array([at]), in_force=at)[0].value
 
+    def faithfulness(self, model: ModelRun) -> str:
+        """Says how true a model's picture is, where it can be untrue. This waits for the regions."""
+        return faithfulness(self.pictures.plot_data.kind, self.agreement(model))
+
     def caption(self, *runs: ModelRun) -> str:
-        """Says what the picture is, and how well these models' regions agree with their answers.
+        """Says what the picture is, and how true it is for each of these models.
 
         This waits for the regions.
         """
         picture = None if self.pictures.layout is None or self.pictures.layout.error else self.pictures.layout.result()
-        found = {model.title: self.agreement(model) for model in runs}
-        values = ", ".join(f"{title} {value:.2f}" for title, value in found.items() if value is not None)
-        caption = self.pictures.plot_data.caption(picture)
-        return f"{caption} Agreement of the colours with the answers: {values}.".strip() if values else caption
+        lines = [
+            f"{line}{f' for {model.title}' if runs[1:] else ''}."
+            for model in runs
+            if (line := self.faithfulness(model))
+        ]
+        return " ".join(filter(None, [self.pictures.plot_data.caption(picture), *lines]))
 
 
 def _on_training_rows(scorer: Scorer, fit: Fit) -> Measures | None:

@@ -15,7 +15,7 @@ from ..runtime.jobs import Job
 Scores = TypeVar("Scores", float, np.ndarray)
 
 BEST_SLOT = -1
-DISTORTED = "Rebalancing inflates its scores for rarer classes, so t* does not apply. Calibrating it mends that."
+DISTORTED = "Rebalancing inflates its scores for rarer classes, so costs set too low a threshold. Calibrate it."
 
 
 @dataclass(frozen=True, eq=False)

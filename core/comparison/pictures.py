@@ -14,7 +14,7 @@ from ..fitting.scheduling import scheduling, start_model
 from ..models.spec import ModelSpec
 from ..problems.preparation import Prepared
 from ..problems.problem import Problem
-from ..regions.agreement import Agreement, agreements, agreements_with, answers_between
+from ..regions.agreement import Agreement, agreements, agreements_with, answers_between, faithfulness
 from ..regions.layout import lay_out
 from ..regions.picture import Picture
 from ..regions.plot_data import PlotData, make_plot_data
@@ -164,10 +164,8 @@ class Pictures:
 
     def agreement_line(self, found: Preview, threshold: float) -> str:
         """Says how true a preview is; empty for a picture that shows all that the model sees."""
-        if self.plot_data.kind not in ("map", "slice"):
-            return ""
         (agreement,) = self._agreements(found.surface, found.scores, np.array([threshold]), in_force=threshold)
-        return f"Picture {agreement.value:.0%} faithful"
+        return faithfulness(self.plot_data.kind, agreement.value)
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:

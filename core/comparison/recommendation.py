@@ -71,7 +71,10 @@ class Recommendation:
     def with_score(self, score: str) -> str:
         """Names the model, says how well it does, as in "an AUC of 0.9", and gives the reason."""
         picked = f"{self.title} is recommended{' for now' if self.unsettled else ''}"
-        return f"{picked}{score and f', with {score}'}: {self.reason}."
+        reason = self.reason
+        if "AUC" in score:  # it is named once
+            reason = reason.replace("beats by AUC or", "beats by that or").replace("beats by AUC", "beats")
+        return f"{picked}{score and f', with {score}'}: {reason}."
 
     @property
     def doubt(self) -> str:

@@ -9,7 +9,6 @@ from ..data.painting import Painting
 from ..data.sources import Upload, source_name
 from ..data.steps import Step
 from ..errors import counted, listing
-from ..evaluation.decision import Decision
 from ..models.labels import declaration, value_shown
 from .labels import title_of, value_title
 from .renaming import column_names, derived_renames, with_class_names, with_column_names, with_derived_renamed
@@ -116,16 +115,10 @@ def _fields(before: Any, after: Any, contact: bool = False) -> Iterator[str]:
             unset = "none" if name == "review_cost" else "cheapest"
             yield f"{title_of(name)} {_shown(old, unset)} → {_shown(new, unset)}"
         elif name == "threshold":
-            yield f"threshold {_shown(old, _usual_threshold(before))} → {_shown(new, _usual_threshold(after))}"
+            yield f"threshold {_shown(old, 'cheapest')} → {_shown(new, 'cheapest')}"
         else:
             old, new = (value_title(name, each) if isinstance(each, str) else each for each in (old, new))
             yield f"{title_of(name, contact)} {_shown(old, 'default')} → {_shown(new, 'default')}"
-
-
-def _usual_threshold(decision: Decision) -> str:
-    """Names the threshold that a decision has where none is typed. With review or a row's own stakes it is not t*."""
-    by_row = decision.stake_columns and not decision.one_threshold
-    return "cheapest" if by_row or decision.review_cost is not None else "t*"
 
 
 def _steps(before: tuple[Step, ...], after: tuple[Step, ...]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from . import gains, review
 from .style import Trace, axis, figure, guide, layout, model_colour, model_line, plain, translucent
 
 MOST_CORNERS = 600
-_UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0", "0.25", "0.5", "0.75", "1"]}
+_UNIT = {"range": [-0.03, 1.03], "tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "1"]}
 _THRESHOLD_TICKS = (0.001, 0.05, 0.5, 0.95, 0.999)
 _BINNED = "Rows binned by score. On the diagonal, scores mean what they say. Larger dots hold more rows."
 _ISOTONIC = (

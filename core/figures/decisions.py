@@ -64,10 +64,6 @@ def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None)
         low, high = log_odds(np.array(advice.band)).clip(*x["range"])
         shade = {"fill": "toself", "fillcolor": translucent(ACCENT, 0.13), "mode": "none", "hoverinfo": "skip"}
         drawn.append(shade | {"x": [low, low, high, high], "y": [0, top, top, 0], "name": "Nearly as good"})
-        bar = {"mode": "lines+markers", "line": {"color": ACCENT, "width": 3}, "name": "The choice on resamples"}
-        drawn.append(
-            bar | {"x": log_odds(np.array(advice.spread)).clip(*x["range"]), "y": [0.03 * top] * 2, "hoverinfo": "name"}
-        )
     notes = [{"x": float(log_odds(np.array(star))), "y": 0.8 * top, "text": "Cheapest, in theory", "xanchor": "right"}]
     drawn.append(guide([notes[0]["x"]] * 2, [0, top], "Cheapest, if the probabilities are right"))
     # Each is named at the end where the curve does not run along it.
@@ -76,11 +72,14 @@ def _cost_figure(comparison: Comparison, model: ModelRun, advice: Choice | None)
         text = name if level <= top else f"{name} ↑ {level:.3g}"
         place = {"x": x["range"][end], "y": min(level, top), "yanchor": "top" if level > 0.93 * top else "bottom"}
         notes.append(place | {"text": text, "xanchor": side})
-    alone = ", at one threshold" if comparison.scorer.sets_thresholds else ""
-    drawn.append(line | {"name": f"Cost on {comparison.problem.split.scored_name} rows{alone}"})
+    alone = comparison.scorer.sets_thresholds  # the dot then lies off the line, which needs a name of its own
+    name = f"Cost on {comparison.problem.split.scored_name} rows{', at one threshold' if alone else ''}"
+    drawn.append(line | {"name": name, "showlegend": alone})
     drawn.append(_in_force(comparison, model) | {"x": log_odds(np.array([threshold])), "y": [cost.value]})
     annotations = [note | {"showarrow": False} for note in notes]
-    return figure(drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400))
+    return figure(
+        drawn, layout(x, axis("Cost per row", range=[0, top]), annotations=annotations, height=400, showlegend=True)
+    )
 
 
 def reliability_figure(

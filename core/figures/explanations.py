@@ -83,7 +83,7 @@ def importance_chart(found: Mapping[ModelRun, pd.DataFrame], names: Sequence[str
                 "hovertemplate": "%{hovertext}: %{x:.3f}",
             }
         )
-    return _by_name(names, traces, "AUC lost when it is shuffled, with 95% intervals")
+    return _by_name(names, traces, "AUC lost, with 95% interval")
 
 
 def segment_figure(segments: Sequence[Segment], model: ModelRun) -> go.Figure:

@@ -240,7 +240,7 @@ def side_by_side(comparison: Comparison) -> go.Figure:
         raise InputError(f"There are no regions to draw. {next(iter(jobs.values())).error if jobs else ''}".strip())
     across = 2 if len(drawn) == 4 else min(len(drawn), 3)
     down = -(-len(drawn) // across)
-    titles = [f"{plain(model.title)} (agreement {comparison.agreement(model):.2f})" for model in drawn]
+    titles = [". ".join(filter(None, [plain(model.title), comparison.faithfulness(model)])) for model in drawn]
     whole = make_subplots(down, across, subplot_titles=titles, vertical_spacing=0.3 / down, horizontal_spacing=0.1)
     for index, (model, surface) in enumerate(drawn.items()):
         panel, row, col = regions_figure(comparison, surface, comparison.threshold_of(model)), *divmod(index, across)

@@ -24,7 +24,7 @@ from .spec import ModelSpec
 
 CALIBRATION_FOLDS = 5
 MOST_POLYNOMIAL_COLUMNS = 5000
-NOT_CALIBRATED = "A class has one training row, too few to calibrate on, so t* does not apply to its scores."
+NOT_CALIBRATED = "A class has one training row, too few to calibrate on, so costs cannot set a sound threshold."
 _HANDED_TO_MEMBERS = ("scale", "polynomial", "rebalance", "multiclass", "text")
 
 

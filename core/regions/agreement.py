@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .picture import Kind
 from .surface import Question, Surface
 
 FEWEST_ROWS = 5
 TRUSTED = 0.75  # below this, a card shows its scores in place of its picture
+ALWAYS_TRUE = ("whole", "pair")  # on these planes the model sees only the two columns that are drawn
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,15 @@ class Agreement:
 
     value: float
     classes: int  # how many the model gives at all
+
+
+def faithfulness(kind: Kind, value: float | None) -> str:
+    """Says how true a picture is, in the words of a card; empty for a kind of picture that cannot be untrue."""
+    if value is None or kind in ALWAYS_TRUE:
+        return ""
+    if value < TRUSTED:  # a figure just under the limit must not be rounded up to it
+        return f"Picture only {min(value, TRUSTED - 0.01):.0%} faithful"
+    return f"Picture {value:.0%} faithful"
 
 
 def agreements(

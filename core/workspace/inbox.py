@@ -1,7 +1,7 @@
 """The edits that a browser sends. It sends each until it hears back, so they are taken in order and once."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -104,6 +104,13 @@ def _take(work: Workspace, edit: Message) -> None:
         case _:
             changes = {ours: edit[theirs] for theirs, ours in _DECIDING.items() if theirs in edit}
             _decide(work, changes)
+
+
+def set_rule(work: Workspace, edit: Callable[[Experiment], Experiment]) -> None:
+    """Makes an edit that may bring in a rule or a budget, and says so if that has ended a review."""
+    cost = work.experiment.decision.review_cost
+    if work.apply(edit) and cost is not None and work.experiment.decision.review_cost is None:
+        work.notices += (Notice(f"This picks one threshold, so rows no longer go to review at {amount(cost)} each."),)
 
 
 def _decide(work: Workspace, changes: dict[str, Any]) -> None:

@@ -92,7 +92,7 @@ def test_a_continuous_target_is_mended_with_the_list_in_place(app):
     expect(app.page.get_by_test_id("stAlert")).to_contain_text("continuous")
     expect(control(app, "Predict from churn")).to_be_checked()
     app.press("Cut it at its median")
-    expect(app.page.locator(".bl-classes")).to_contain_text("or less")
+    expect(app.page.locator(".bl-classes:not(:empty), .st-key-strongest-column .legend")).to_contain_text("or less")
 
 
 def test_a_column_that_loses_its_special_role_is_a_feature_again(app):

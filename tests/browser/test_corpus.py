@@ -22,8 +22,7 @@ def app(corpus, tab):
 def test_penguins_give_a_full_board(app, board, corpus):
     app.visit("Data")
     app.upload(corpus / "penguins.csv")
-    with app.rerun():
-        app.page.get_by_role("link", name="Open on the board").click()
+    app.visit("Compare")
     assert board.classes == ["Adelie", "Chinstrap", "Gentoo"]
     assert [board.lines(name) for name in ("roc", "pr", "reliability", "recall")] == [4] * 4
     assert len(board.column("accuracy")) == 4 and min(board.column("accuracy").values()) > 0.9

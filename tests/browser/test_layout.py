@@ -78,7 +78,10 @@ def test_the_tab_key_gets_from_the_first_card_to_the_leaderboard(app):
 
 def test_the_verdict_is_about_the_metric_that_the_leaderboard_is_sorted_by(app, board):
     verdict = app.page.locator(".bl-leaderboard .bl-verdict")
+    expect(verdict).to_contain_text("AUC: ")
+    app.enter("Miss", 4)
     expect(verdict).to_contain_text("Cost: ")
+    expect(board.leaderboard.locator("[aria-sort]")).to_have_text("Cost")
     board.field("All metrics").check()
     board.leaderboard.get_by_role("button", name="Brier").click()
     expect(verdict).to_contain_text(f"Brier: {next(iter(board.column('brier')))}")

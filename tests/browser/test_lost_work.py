@@ -108,7 +108,7 @@ def test_undo_and_redo_name_their_step_and_take_a_drag_as_one_on_any_page_and_by
         expect(undo).to_be_disabled()
         app.turn("k-NN", "Neighbours k", 3)
         app.slide("Threshold", 0.3)
-        assert "threshold t* → 0.3" in undo.get_attribute("title")
+        assert "threshold cheapest → 0.3" in undo.get_attribute("title")
         app.press("Undo")
         assert Board(app.page).threshold == 0.5 and "Neighbours k 15 → 3" in undo.get_attribute("title")
         with app.rerun():

@@ -156,10 +156,10 @@ def test_a_waiting_card_names_its_new_settings_once_it_is_dimmed(app, board):
 
 def test_the_leaderboard_sorts_best_first_and_reverses_on_a_second_click(looking):
     board = Board(looking.page)
-    costs = list(board.column("cost").values())
-    assert costs == sorted(costs) and len(set(costs)) > 2
+    areas = list(board.column("roc_auc").values())
+    assert areas == sorted(areas, reverse=True) and len(set(areas)) > 2
     board.field("All metrics").check()
-    for heading, metric, falling in (("AUC", "roc_auc", True), ("AUC", "roc_auc", False), ("Brier", "brier", False)):
+    for heading, metric, falling in (("AUC", "roc_auc", False), ("AUC", "roc_auc", True), ("Brier", "brier", False)):
         board.leaderboard.get_by_role("button", name=heading).click()
         values = list(board.column(metric).values())
         assert values == sorted(values, reverse=falling) and len(set(values)) > 2

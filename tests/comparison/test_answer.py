@@ -17,7 +17,7 @@ def test_with_two_classes_it_gives_the_recommended_models_auc_and_the_reason(stu
     y, scores = truth_and_scores(comparison)
     assert answer(comparison) == (
         f"Logistic is recommended, with an AUC of {roc_auc_score(y, scores[:, 1]):.3f}: "
-        "it is the simplest model that no other clearly beats by AUC."
+        "it is the simplest model that no other clearly beats."
     )
 
 

@@ -56,7 +56,7 @@ def test_a_map_whose_worker_died_can_be_tried_again(visit, tmp_path):
 def test_a_page_that_waits_for_a_fit_offers_to_try_it_again(browser):
     with harness.serving([*harness.PRODUCT, "--time-limit=3600"]) as server, browser.new_page() as page:
         page.goto(f"{server.url}/inspect{endless_link()}")
-        page.get_by_role("heading", name="SVM").wait_for()
+        page.get_by_text("Its settings").wait_for()
 
         def stopped():
             """The first worker that is found busy may be fitting the board that the server opens with."""

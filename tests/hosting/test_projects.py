@@ -48,7 +48,7 @@ def forget(app):
     app.page.get_by_role("button", name="Forget my data").click()
     with app.page.expect_navigation(wait_until="load", url=f"{app.url}/data"):
         app.page.get_by_role("button", name="Forget it all").click()
-    app.page.get_by_role("heading", name="Moons").wait_for()
+    app.await_choice("Dataset", "Moons")
 
 
 def test_a_kill_in_mid_edit_loses_nothing_before_it_for_a_new_tab_or_for_the_one_that_stayed_open(browser, tmp_path):
@@ -188,5 +188,5 @@ def test_what_is_forgotten_in_one_browser_is_not_written_again_by_another_of_the
         forget(app)
         other.enter("Miss", 4)
         other.visit("Data")
-        other.page.get_by_role("heading", name="Moons").wait_for()
+        other.await_choice("Dataset", "Moons")
         assert not any(TABLE[0].encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())

@@ -98,7 +98,7 @@ def test_one_users_search_does_not_hold_up_anothers_board_and_cancel_frees_its_c
     searcher.page.get_by_text("Scores are means").first.wait_for()
     searcher.page.get_by_role("combobox", name="Model to look at", exact=True).click()
     searcher.page.get_by_role("option", name="SVM").click()
-    searcher.page.get_by_role("heading", name="SVM").wait_for()
+    searcher.page.locator(".st-key-lead-page").get_by_text("SVM").wait_for()
     searcher.page.get_by_role("button", name="Find out").click()
     searcher.page.get_by_text("Tried 0 of 6").wait_for()
     until(lambda: fitting(server, background=True))

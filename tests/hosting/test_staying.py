@@ -74,8 +74,8 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             page.get_by_role("region", name="Your own table").locator("input").set_input_files(
                 {"name": TABLE[0], "mimeType": "", "buffer": TABLE[1].encode()}
             )
-            page.get_by_role("heading", name=TABLE[0]).wait_for()
-            page.get_by_role("link", name="Open on the board").click()
+            app.await_choice("Dataset", TABLE[0])
+            page.get_by_role("link", name="Compare", exact=True).click()
             page.locator(".bl-card").first.wait_for()
             app.settle()
 
@@ -96,11 +96,11 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             assert "File" in holdings(tmp_path)
             with page.expect_navigation(url=lambda url: not urlsplit(url).query):
                 page.get_by_role("button", name="Forget it all").click()
-            page.get_by_role("heading", name="Moons").wait_for()
+            app.await_choice("Dataset", "Moons")
             until(lambda: page.wait_for_timeout(50) or holdings(tmp_path) == [])
             expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
-            page.get_by_role("link", name="Open on the board").click()
+            page.get_by_role("link", name="Compare", exact=True).click()
             page.locator(".bl-card").first.wait_for()
             set_miss(app, 3)
             expect(page.get_by_text("Last: miss 1 → 3")).to_be_attached()
@@ -111,6 +111,6 @@ def test_an_edit_made_offline_holds_then_forgetting_frees_all_then_a_restart_is_
             page.wait_for_function("old => sessionStorage['boundarylab-secret'] !== old", arg=old)
             app.settle()
             Board(page).button("Use the cheapest").click()
-            expect(page.get_by_text("Last: threshold 0.5 → t*")).to_be_attached(timeout=LONGEST_WAIT)
+            expect(page.get_by_text("Last: threshold 0.5 → cheapest")).to_be_attached(timeout=LONGEST_WAIT)
             assert (held(app).decision.miss, Board(page).threshold) == (3, 0.25)
             assert "Traceback" not in server.log.read_text()

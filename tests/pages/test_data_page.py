@@ -106,7 +106,6 @@ def test_a_workbooks_sheet_is_chosen_beside_its_name_and_a_test_file_in_the_side
     assert visit.widget("selectbox", "read-sheet").value == "Sheet: North"
     visit.set("selectbox", "read-sheet", "Sheet: South")
     assert visit.work.comparison.classes == ("c", "d")
-    visit.set(
-        "file_uploader", "data-test-upload", ("later.csv", frames["South"].to_csv(index=False).encode(), "text/csv")
-    )
+    visit.set("selectbox", "mode", "A separate test file")
+    visit.set("file_uploader", "test-upload", ("later.csv", frames["South"].to_csv(index=False).encode(), "text/csv"))
     assert visit.work.experiment.split.test_file.title == "later.csv"

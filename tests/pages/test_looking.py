@@ -102,10 +102,10 @@ def test_the_decided_model_and_its_test_result_outlast_a_look_at_another(rings):
     rings.click("open-test")
     (result,) = (each.value for each in rings.app.main.markdown if "24 test rows, Forest flags" in each.value)
     rings.open("inspect")
-    assert rings.app.header[0].value == "Forest"
+    assert rings.widget("selectbox", "viewed").value == "Forest"
     rings.set("selectbox", "viewed", "k-NN")
     rings.open("tune")
-    assert (rings.app.header[0].value.replace("\\", ""), rings.work.comparison.chosen.title) == ("k-NN", "Forest")
+    assert (rings.widget("selectbox", "viewed").value, rings.work.comparison.chosen.title) == ("k-NN", "Forest")
     finish(rings)
     rings.open("decide")
     assert result in [each.value for each in rings.app.main.markdown]
@@ -121,9 +121,10 @@ def test_a_button_decides_on_the_model_that_is_looked_at(rings):
 
 def test_decide_follows_the_recommendation_until_a_model_is_chosen_and_again_on_request(rings):
     rings.open("decide")
-    for picked, slot, heading in (("Logistic", 0, "Logistic"), ("The recommended model", None, "k-NN")):
+    for picked, slot, title in (("Logistic", 0, "Logistic"), ("The recommended model", None, "k-NN")):
         rings.set("selectbox", "chosen", picked)
-        assert (rings.work.experiment.chosen, rings.app.header[0].value.replace("\\", "")) == (slot, heading)
+        assert rings.work.experiment.chosen == slot
+        assert any(each.value.replace("\\", "").startswith(f"{title} flags") for each in rings.app.main.markdown)
 
 
 def test_a_page_keeps_the_model_that_it_opened_on_when_the_recommendation_moves(rings):

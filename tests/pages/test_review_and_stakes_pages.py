@@ -40,6 +40,30 @@ def test_decide_shows_the_saving_and_offers_one_threshold(visit, deciding):
     assert "above each row's own threshold" in said(visit)
 
 
+@pytest.mark.parametrize(
+    ("threshold", "widget", "key", "choice", "rule"),
+    [
+        (None, "radio", "decide-way", "How many we can call, such as 10%", "budget"),
+        (0.7, "selectbox", "decide-rule", "Best F1", "f1"),
+    ],
+)
+def test_a_rule_takes_the_place_of_a_review_and_says_so(visit, deciding, threshold, widget, key, choice, rule):
+    deciding(TABLE, review_cost=0.2, threshold=threshold)
+    visit.set(widget, key, choice)
+    decision = visit.work.experiment.decision
+    assert (decision.rule, decision.review_cost, visit.work.refusal) == (rule, None, "")
+    assert "no longer go to review" in said(visit)
+
+
+def test_tune_speaks_of_the_boards_rows_until_there_is_a_search(visit, deciding):
+    deciding(TABLE)
+    visit.work.apply(lambda e: replace(e, split=replace(e.split, mode="holdout")))
+    visit.open("tune")
+    assert "Judged on" in said(visit) and len(visit.app.get("plotly_chart")) == 1
+    visit.click("search")
+    assert "Judged by" in said(visit) and "Judged on" not in said(visit)
+
+
 def test_every_step_of_decide_runs_with_review_and_own_stakes(visit, deciding):
     deciding(TABLE, miss_column="amount", false_alarm=20, review_cost=4)
     assert "to review, where a person finds" in said(visit) and "counts as decided rightly" in said(visit)

@@ -64,7 +64,12 @@ def test_a_picture_of_two_columns_says_what_it_is(study, third_decides, kind, wo
 def test_a_slice_of_two_idle_columns_agrees_no_better_than_a_flat_colour(study, third_decides):
     comparison = study(third_decides, "tree:max_depth=1", view=FeatureView("all", ("a", "b")))
     assert comparison.agreement(comparison.chosen) == 0.5
-    assert comparison.caption(comparison.chosen).endswith("Tree 0.50.")
+    assert comparison.caption(comparison.chosen).endswith("Picture only 50% faithful.")
+
+
+def test_a_picture_of_all_the_columns_is_not_rated(study):
+    comparison = study(Generated(rows=50), "knn")
+    assert comparison.caption(comparison.chosen) == ""
 
 
 def test_two_columns_of_two_need_no_caveat(study):

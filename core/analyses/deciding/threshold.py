@@ -143,7 +143,7 @@ def doubts(comparison: Comparison, model: ModelRun) -> list[str]:
     if is_free and cost is not None and cost >= without_model - 1e-12:
         lines.append(needs_no_model(comparison) or "At this threshold, the model saves nothing.")
     if model.fit.result().squashed and decision.rule is None:
-        lines.append("Its scores are not probabilities, so t* does not apply. Calibrate it, or use a rule.")
+        lines.append("Its scores are not probabilities, so costs set no threshold. Calibrate it, or use a rule.")
     return lines
 
 

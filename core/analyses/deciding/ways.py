@@ -49,9 +49,12 @@ def in_terms_of(experiment: Experiment, contact: bool) -> Experiment:
 
 
 def by_rule(experiment: Experiment, rule: str, comparison: Comparison, model: ModelRun) -> Experiment:
-    """The experiment with its threshold picked by a rule. `BY_HAND` starts from where the model stands."""
+    """The experiment with its threshold picked by a rule, which ends any review.
+
+    `BY_HAND` starts from where the model stands.
+    """
     if rule != BY_HAND:
-        return experiment.deciding(rule=rule, level=None)
+        return experiment.deciding(rule=rule, level=None, review_cost=None)
     threshold = comparison.threshold if model.error else comparison.cut_off_of(model)
     if model.raw_cut_off is None:
         threshold = min(max(threshold, 0.0), 1.0)  # a budget's cut-off can lie just outside

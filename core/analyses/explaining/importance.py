@@ -24,7 +24,7 @@ SHORTLISTED = 30
 MOST_SCREENED = 1000  # of more columns than this, only those that are best by themselves are screened
 MOST_ROWS = 1500
 ROWS_WANTED, CELLS_WANTED = 2400, 500_000  # each column is shuffled again until either is reached
-METHOD = "A column counts by how much worse the model ranks the rows, in AUC, once that column is shuffled."
+METHOD = "Shuffling a column that matters lowers the AUC."
 
 
 def auc_losses(

@@ -39,7 +39,7 @@ def _exhibit(found: OddsRatios, label: str, shown: str) -> Exhibit:
     ranked = sorted(known, key=lambda each: (_least_effect(each), _clearness(each)), reverse=True)
     drawn = [_per_step(each) for each in ranked[:MOST_ON_SCREEN]]
     title = f"Odds ratio for '{shown}'" + f": the {len(drawn)} strongest of {len(known):,}" * (len(drawn) < len(known))
-    forest = Forest(title, tuple(map(_name, drawn)), tuple(each.estimate for each in drawn))
+    forest = Forest(title, tuple(map(_short_name, drawn)), tuple(each.estimate for each in drawn))
     separated = any(each.estimate.reason in (SEPARATING, SEPARATED) for each in of_class)
     text = (_answer(ranked, shown, separated), MEANING, *found.cautions)
     return Exhibit(text, chart=forest, table=table, footnotes=(RANKING, *found.method))
@@ -75,6 +75,12 @@ def _per_step(ratio: OddsRatio) -> OddsRatio:
 
 def _name(ratio: OddsRatio) -> str:
     return f"{ratio.term.column}: {ratio.contrast}"
+
+
+def _short_name(ratio: OddsRatio) -> str:
+    """A term's name on the screen, where a yes goes without saying what it is set against."""
+    is_yes = ratio.contrast.casefold() in ("yes against no", "true against false")
+    return f"{ratio.term.column}: {ratio.term.level}" if is_yes else _name(ratio)
 
 
 def forest_of(found: OddsRatios, label: str, shown: str) -> Forest | None:

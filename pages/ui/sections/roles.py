@@ -156,7 +156,7 @@ def splitting(table: Table) -> None:
         help=explained,
     )
     if waiting or how.test_file:
-        test_file()
+        _test_file()
         return
     by_date = how.date or (None if work.draft else work.comparison.problem.split.date)
     idle = {"holdout": ["repeats"], "cv": ["validation", *(["repeats"] if by_date and how.repeats == 1 else [])]}
@@ -194,9 +194,9 @@ def splitting(table: Table) -> None:
     choose("Equal rows", "duplicates_together", equal, together, "A copy in training is answered from memory.")
 
 
-def test_file(place: str = "") -> None:
-    """The box for a second file, on which the models are scored. `place` sets the keys of two such boxes apart."""
-    explained, key = "The models learn from all of the first file, and are scored on this one.", f"{place}test-upload"
+def _test_file() -> None:
+    """The box for a second file, on which the models are scored."""
+    explained, key = "The models learn from all of the first file, and are scored on this one.", "test-upload"
     upload = st.file_uploader("Test file", key=key, help=explained)
     if upload and upload.file_id != st.session_state.get(f"{key}-taken"):
         opened = sources.opened_as_experiment(upload.getvalue())

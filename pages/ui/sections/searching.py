@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.tuning import outcome, search, verdict
 from boundarylab.core.analyses.tuning.search import Search
@@ -12,10 +13,12 @@ from boundarylab.core.analyses.tuning.trials import Candidate
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.experiment.settings import Entry
+from boundarylab.core.figures.fit_gap import fit_gap_figure
 from boundarylab.core.runtime.background import Background
 from boundarylab.core.workspace.inbox import retry
 
 from ..shared import display, state
+from . import question
 
 SECONDS = 120
 
@@ -60,6 +63,11 @@ class Searching:
         trying = partial(search.search, self.comparison, self.candidates, self.metric, work.job_cache)
         work.searches[f"tune {self.way}"] = (self.about, Background(trying, self.seconds))
 
+    def show_question(self, place: DeltaGenerator) -> None:
+        """Draws the question line: the board's until there is a search, which is judged inside the training rows."""
+        with place:
+            question.line(None if self.run is None else search.search_question(self.comparison))
+
     def show(self, button: str, plan: str, results: Callable[[Search], None]) -> None:
         """Shows the search's results, or else what the button would do."""
         if (run := self.run) is None:
@@ -80,8 +88,12 @@ class Searching:
             st.rerun()
 
     def _offer(self, button: str, plan: str) -> None:
+        fitted = all(job.future.done() for job in self.model.jobs) and not self.model.error
         display.answer(f"{verdict.as_it_stands(self.comparison, self.model, self.metric)} {plan}")
         st.button(button, "search", on_click=self.start, type="primary", icon=":material/search:")
+        with st.container(width=720):
+            if fitted and (figure := fit_gap_figure(self.comparison, self.model, self.metric)):
+                display.chart(figure, "fit-gap")
 
     def _why_again(self, found: Search) -> str:
         """The label of a button that would add to the results; empty if they are whole and up to date."""

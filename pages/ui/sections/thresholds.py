@@ -85,8 +85,7 @@ def _many_classes(comparison: Comparison, model: ModelRun) -> None:
         if comparison.experiment.decision.matrix:
             action("Make all mistakes cost 1", lambda e: e.deciding(matrix=None), "plain-costs")
     results = st.container()
-    ways.review(comparison)
-    ways.volume(comparison)
+    ways.extras(comparison)
     with lead:
         if not display.fitted(model):
             return

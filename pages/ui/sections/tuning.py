@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from boundarylab.core.analyses.tuning import outcome, search, space
 from boundarylab.core.analyses.tuning.search import DEFAULT_METRIC, Search
@@ -28,7 +29,7 @@ AUTOMATIC_TRIALS = 60
 WAYS = {"curve": "One setting", "map": "Two settings", "automatic": "Automatic search"}
 
 
-def settings(comparison: Comparison, model: ModelRun) -> None:
+def settings(comparison: Comparison, model: ModelRun, question_place: DeltaGenerator) -> None:
     """The search for better settings. Unless the user says how, it covers all those that make the model smoother."""
     entry, dataset, results = comparison.experiment.entry(model.slot), comparison.problem.dataset, st.container()
     ways = {"automatic": ""} | WAYS if len(space.searched(entry.spec, dataset)) > 1 else WAYS
@@ -50,13 +51,14 @@ def settings(comparison: Comparison, model: ModelRun) -> None:
             values = {each.name: space.spaced(each, CURVE_POINTS if way == "curve" else MAP_SIDE) for each in axes}
             asked = replace(asked, candidates=search.with_present(entry, search.grid(entry, values)))
             picture = partial(_curve if way == "curve" else _heat, asked, axes, values)
+        asked.show_question(question_place)
         asked.show("Search", outcome.plan(asked.candidates), partial(_answered, asked, picture))
         if way == "curve" and comparison.pictures.layout and (found := asked.ended):
             _thumbnails(comparison, found.candidates[: len(values[axes[0].name])])
     asked.await_score()
 
 
-def more_rows(comparison: Comparison, model: ModelRun) -> None:
+def more_rows(comparison: Comparison, model: ModelRun, question_place: DeltaGenerator) -> None:
     """The learning curve, and what it says about collecting more rows."""
     results, candidates = st.container(), search.learning_curve(comparison.experiment.entry(model.slot))
     with st.expander("Search options", type="compact"):
@@ -70,6 +72,7 @@ def more_rows(comparison: Comparison, model: ModelRun) -> None:
             asked.again_button()
         display.chart(figures.learning_figure(found), "learning")
 
+    asked.show_question(question_place)
     with results:
         asked.show("Find out", "Fitting it on fewer rows shows whether more would help.", show)
     asked.await_score()

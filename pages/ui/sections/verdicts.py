@@ -90,7 +90,6 @@ def _verdict(run: Background[Verdict], verdict: Verdict) -> None:
         display.chart(short_list_figure(verdict), "short-list")
     with ways:
         _way_on("Open on the board", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
-        _in_the_report(verdict)
     _evidence(verdict)
 
 
@@ -106,18 +105,16 @@ def _left_undone(verdict: Verdict, broke: bool) -> None:
 
 
 def _evidence(verdict: Verdict) -> None:
+    """What the opening sentence leaves unsaid, and then a fold with the reasons for all of it."""
+    with st.container():
+        if verdict.recommendation and verdict.recommendation.unsettled:
+            display.sentences([verdict.recommendation.doubt])
+            action("Use every row", lambda experiment: replace(experiment, sizing="full"), "triage-every-row")
     left, right = st.columns(2, gap="small")
-    with left.container(border=True, key="answer-signal"):
-        _headline(words.signal(verdict))
     with left.container(border=True, key="answer-faults"):
         _headline(words.faults(verdict))
         for index, finding in enumerate(verdict.findings):
             _finding(finding, index)
-    with right.container(border=True, key="answer-model"):
-        _headline(words.model(verdict))
-        if verdict.recommendation and verdict.recommendation.unsettled:
-            display.sentences([verdict.recommendation.doubt])
-            action("Use every row", lambda experiment: replace(experiment, sizing="full"), "triage-every-row")
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):
             _headline(words.threshold(verdict))
@@ -126,6 +123,7 @@ def _evidence(verdict: Verdict) -> None:
         with right.container(border=True, key="answer-columns"):
             _headline(words.columns(verdict))
     with st.expander("The reasons for each answer"):
+        _in_the_report(verdict)
         _reasons(words.signal(verdict))
         _reasons(words.model(verdict))
         if verdict.shortlist:
@@ -142,9 +140,9 @@ def _headline(answer: words.Answer) -> None:
 
 
 def _reasons(answer: words.Answer) -> None:
-    if answer.details:
+    if answer.headline or answer.details:
         st.markdown(f"**{answer.question}**")
-        display.sentences(answer.details)
+        display.sentences([answer.headline, *answer.details])
 
 
 def _in_the_report(verdict: Verdict) -> None:

@@ -32,7 +32,7 @@ def controls(comparison: Comparison, model: ModelRun) -> None:
     way = ways.way_of(decision)
 
     def take(chosen: ways.Way) -> None:
-        state.change(lambda e: ways.taking(e, chosen, comparison=comparison, model=model))
+        inbox.set_rule(state.work(), lambda e: ways.taking(e, chosen, comparison=comparison, model=model))
 
     one_of(st.radio, "What do you know?", ways.WAYS, value=way, moved=take, key="decide-way")
     with st.container():  # it keeps the folds below in their places, so that they stay open
@@ -49,9 +49,18 @@ def controls(comparison: Comparison, model: ModelRun) -> None:
             show_bar("costs")
         else:
             _costs_that_only_price(comparison)
-    review(comparison)
-    _real_use(comparison)
-    volume(comparison)
+    extras(comparison)
+
+
+def extras(comparison: Comparison) -> None:
+    """Draws the fold for how the model will be used. It opens when anything in it is in force."""
+    decision, money = comparison.experiment.decision, comparison.experiment.money
+    used = any([decision.review_cost, decision.stake_columns, decision.prevalence, money.volume, money.currency])
+    with display.panel("Review, amounts, rarity, volume" if comparison.two_class else "Review, volume", used):
+        _review(comparison)
+        if comparison.two_class:
+            _real_use(comparison)
+        _volume(comparison)
 
 
 def _minimum(comparison: Comparison) -> None:
@@ -92,6 +101,7 @@ def _other_rule(comparison: Comparison, model: ModelRun) -> None:
         decision.rule or ways.BY_HAND,
         apply=lambda e, rule: ways.by_rule(e, rule, comparison=comparison, model=model),
         key="decide-rule",
+        commit=lambda edit: inbox.set_rule(state.work(), edit),
         help="A rule picks from the training rows, each scored by a model that was not fitted on it. F1 balances "
         "precision against recall, and Youden's J the positives caught against the negatives flagged.",
     )
@@ -125,8 +135,8 @@ def _costs_that_only_price(comparison: Comparison) -> None:
         show_bar("costs")
 
 
-def review(comparison: Comparison) -> None:
-    """Draws the folded field for what a person's review costs, where rows can be sent to one."""
+def _review(comparison: Comparison) -> None:
+    """Draws the field for what a person's review costs, where rows can be sent to one."""
     cost, label = comparison.experiment.decision.review_cost, "Cost of a review"
     if cost is None and why_no_review(comparison.problem.dataset):
         return
@@ -135,16 +145,15 @@ def review(comparison: Comparison) -> None:
         cheapest = {"threshold": None} if comparison.two_class else {}
         state.attempt(lambda work: inbox.take(work, {"reviewCost": typed_number(label, text), **cheapest}))
 
-    with display.panel("Review by a person", cost is not None):
-        field(
-            st.text_input,
-            label,
-            value="" if cost is None else spell(cost),
-            moved=typed,
-            key="decide-review",
-            placeholder="No review",
-            help="What it costs to have a person decide a row rightly. Rows that risk more than that go to review.",
-        )
+    field(
+        st.text_input,
+        label,
+        value="" if cost is None else spell(cost),
+        moved=typed,
+        key="decide-review",
+        placeholder="No review",
+        help="What it costs to have a person decide a row rightly. Rows that risk more than that go to review.",
+    )
 
 
 def _real_use(comparison: Comparison) -> None:
@@ -163,33 +172,31 @@ def _real_use(comparison: Comparison) -> None:
             help=f"A column can say what {what}. Each row is then decided by its expected value.",
         )
 
-    used = bool(decision.stake_columns or decision.prevalence)
-    with display.panel("Amounts by row, share of positives", used):
-        by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
-        by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
-        by_stakes = decision.rule in (None, "budget") and not decision.by_hand
-        if by_stakes and decision.stake_columns and not comparison.scorer.why_one_threshold:
-            bound(
-                st.toggle,
-                "Rank by score alone" if decision.rule else "One threshold for all rows",
-                decision.one_threshold,
-                apply=lambda e, on: e.deciding(one_threshold=on),
-                key="decide-by-score",
-            )
-        optional_number(
-            "Share of positives in use",
-            decision.prevalence,
-            lambda e, share: e.deciding(prevalence=share),
-            key="decide-prevalence",
-            placeholder=f"As here: {wording.number(comparison.scorer.training_share)}",
-            help="If positives are rarer or commoner in real use, costs and thresholds are weighted to match.",
+    by_row("Gains by row", "gain_column", "catching each row earns, such as a customer's value")
+    by_row("Misses by row", "miss_column", "missing each row costs, such as a transaction's amount")
+    by_stakes = decision.rule in (None, "budget") and not decision.by_hand
+    if by_stakes and decision.stake_columns and not comparison.scorer.why_one_threshold:
+        bound(
+            st.toggle,
+            "Rank by score alone" if decision.rule else "One threshold for all rows",
+            decision.one_threshold,
+            apply=lambda e, on: e.deciding(one_threshold=on),
+            key="decide-by-score",
         )
+    optional_number(
+        "Share of positives in use",
+        decision.prevalence,
+        lambda e, share: e.deciding(prevalence=share),
+        key="decide-prevalence",
+        placeholder=f"As here: {wording.number(comparison.scorer.training_share)}",
+        help="If positives are rarer or commoner in real use, costs and thresholds are weighted to match.",
+    )
 
 
-def volume(comparison: Comparison) -> None:
-    """Draws the folded fields for the volume that a saving is told for. Only costs bring the currency's field."""
+def _volume(comparison: Comparison) -> None:
+    """Draws the fields for the volume that a saving is told for. Only costs bring the currency's field."""
     money = comparison.experiment.money
-    with display.panel("Volume and currency", bool(money.volume or money.currency)).container(horizontal=True):
+    with st.container(horizontal=True):
         bound(
             st.text_input,
             "Volume",

@@ -8,7 +8,7 @@
  *   alone: number | null, chart: Chart}} Line
  * @typedef {{outbox: string, heard: Record<string, number>, of: string, query: Query, first: number, found: number,
  *   total: number, ticks: boolean[], lines: Line[], classes: string[], colours: string[], kinds: string[],
- *   sampled: number | null, sealed: boolean}} Listing
+ *   sampled: number | null, sealed: boolean, legend: boolean}} Listing
  */
 
 const TYPING = 200; // milliseconds without a key, after which a search is sent
@@ -264,10 +264,11 @@ class ColumnList {
   }
 
   /** The classes' colours, and which rows the figures come from. @param {Listing} listing */
-  explain({ classes, colours, sampled, sealed }) {
-    const keys = classes.slice(0, MOST_NAMED).map((name, code) =>
+  explain({ classes, colours, sampled, sealed, legend }) {
+    const named = legend ? classes : [];
+    const keys = named.slice(0, MOST_NAMED).map((name, code) =>
       dom.el("span", { title: name }, dom.el("i", { style: `background: ${colours[code]}` }), name));
-    this.legend.replaceChildren(...keys, classes.length > MOST_NAMED ? `and ${classes.length - MOST_NAMED} more` : "");
+    this.legend.replaceChildren(...keys, named.length > MOST_NAMED ? `and ${named.length - MOST_NAMED} more` : "");
     dom.setText(this.note, [
       "The models predict from the ticked columns. Click a name to change its name, kind or role.",
       classes.length ? ALONE : "The classes show once the data can be run.",

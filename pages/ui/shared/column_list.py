@@ -21,16 +21,21 @@ from .assets import OUTBOX
 _JS, _CSS = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
 
 
-def opening() -> None:
-    """What the table is and which columns tell most, with a picture of the one that tells most of all."""
+def opening() -> bool:
+    """What the table is and which columns tell most, with a picture of the one that tells most of all.
+
+    True if that picture names the classes' colours, so that the list need not.
+    """
     work = state.work()
     found = overview(column_list(work))
     display.answer(found.text)
-    if found.strongest:
-        display.chart(values_by_class(found.strongest, own_class_styles(work.comparison)), "strongest-column")
+    if not found.strongest:
+        return False
+    display.chart(figure := values_by_class(found.strongest, own_class_styles(work.comparison)), "strongest-column")
+    return bool(figure.layout.showlegend)
 
 
-def section() -> None:
+def section(legend: bool) -> None:
     """One page of the list. Its edits, and its searches too, come back through the browser's outbox."""
     work = state.work()
     listed, source = column_list(work), source_name(work.drafted.source)
@@ -52,6 +57,7 @@ def section() -> None:
         "lines": [asdict(listed.line(each)) | {"short": shown[each.name]} for each in found[first : first + PAGE]],
         "classes": listed.classes,
         "colours": [style.colour for style in own_class_styles(work.comparison)] if listed.classes else [NEUTRAL],
+        "legend": legend,
         "kinds": get_args(Kind),
         "sampled": listed.sampled,
         "sealed": len(listed.sealed) > 0,

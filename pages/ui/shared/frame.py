@@ -26,7 +26,6 @@ from . import (
     wire,
 )
 from .models import decision_box, settings_of, viewing_box
-from .text import plain
 
 _HERE = Path(__file__).parent
 _NEXT = {
@@ -132,11 +131,6 @@ def one_model(deciding: bool = False) -> ModelRun | None:
             "These scores were made elsewhere, so there is no model to work on. Choose or add one that is fitted here."
         )
     return model
-
-
-def heading(model: ModelRun) -> None:
-    summary = plain(model.spec.classifier.summary) if model.spec else None
-    st.header(plain(model.title), help=summary, width="content")
 
 
 def apologise(_: Exception) -> bool:

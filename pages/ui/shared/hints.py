@@ -5,13 +5,13 @@ import streamlit as st
 from . import state
 
 _TO_TRY = {
-    "Data": "Untick any column that you would not know at the time of predicting.",
-    "Triage": "Read the verdict, and then look into anything that it finds wrong.",
-    "Compare": "Drag the threshold, or upload a table. Click a highlighted word to change the question.",
-    "Tune": "Search for better settings. Nothing changes until you use them.",
-    "Inspect": "Choose another model in the sidebar to see how each one reaches its answers.",
-    "Explain": "Pick a question. Nothing here changes your decision.",
-    "Decide": "Take the steps in order, starting with what you know.",
+    "Data": "Untick any column that you would not know in advance.",
+    "Triage": "Look into anything that is wrong.",
+    "Compare": "Click a highlighted word to change the question.",
+    "Tune": "Nothing changes until you use a result.",
+    "Inspect": "Each model opens up differently: try another.",
+    "Explain": "Nothing here changes your decision.",
+    "Decide": "Take the steps in order.",
 }
 _VISITED = "visited-pages"
 

@@ -176,7 +176,8 @@ def viewing_box() -> ModelRun:
     """The box that picks a model to look at, which changes no experiment. It waits for no fit."""
     comparison, model = state.work().comparison, _viewed()
     titles = {each.slot: each.title for each in comparison.models}
-    one_of(st.selectbox, "Model to look at", titles, value=model.slot, moved=_look_at, key="viewed")
+    summary = plain(model.spec.classifier.summary) if model.spec else None
+    one_of(st.selectbox, "Model to look at", titles, value=model.slot, moved=_look_at, key="viewed", help=summary)
     with st.container():  # it keeps its place, so that the knobs below are not made anew
         if not comparison.is_decided or model is not comparison.chosen:
             chosen = comparison.chosen.title if comparison.is_decided else "the recommended model"
