@@ -19,7 +19,6 @@ from ..fitting.fit import Fit
 from ..problems.findings import Finding, findings_of
 from ..problems.preparation import Prepared
 from ..problems.problem import Problem
-from ..regions.agreement import faithfulness
 from ..runtime.jobs import Job, JobCache
 from ..runtime.tasks import Priority
 from .model_run import BEST_SLOT, ModelRun
@@ -360,7 +359,7 @@ class Comparison:
 
     def faithfulness(self, model: ModelRun) -> str:
         """Says how true a model's picture is, where it can be untrue. This waits for the regions."""
-        return faithfulness(self.pictures.plot_data.kind, self.agreement(model))
+        return self.pictures.faithfulness(self.agreement(model))
 
     def caption(self, *runs: ModelRun) -> str:
         """Says what the picture is, and how true it is for each of these models.

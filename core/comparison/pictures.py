@@ -165,7 +165,11 @@ class Pictures:
     def agreement_line(self, found: Preview, threshold: float) -> str:
         """Says how true a preview is; empty for a picture that shows all that the model sees."""
         (agreement,) = self._agreements(found.surface, found.scores, np.array([threshold]), in_force=threshold)
-        return faithfulness(self.plot_data.kind, agreement.value)
+        return self.faithfulness(agreement.value)
+
+    def faithfulness(self, agreement: float | None) -> str:
+        """Puts an agreement into words; empty if the board's kind of picture cannot be untrue."""
+        return faithfulness(self.plot_data.kind, agreement)
 
 
 def _preview(problem: Problem, fit: Fit, picture: Picture, question: Question, rows: np.ndarray) -> Preview:
