@@ -89,9 +89,10 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
         figures |= _drag(app, repeats, "threshold")
         figures |= _knobs(app, repeats, _hold, panels=True)
         app.visit("Explain")
-        app.select("For whom")
+        app.select("Group by group")
         for more in ("Every model", "Further metrics"):  # the most that a drag can have to draw
             app.page.get_by_label(more).check()
+        app.page.get_by_role("button", name="The maps", exact=True).click()
         app.slider("Threshold").scroll_into_view_if_needed()
         figures |= _drag(app, repeats, "threshold_breakdown")
     # A busy server fits a knob's value only when it is let go. With another seed, none of these fits is cached.

@@ -140,6 +140,7 @@ class Integer(Real):
 
     _: KW_ONLY
     step: float = 1
+    counts_rows: bool = False  # so a value above the number of rows means nothing
 
     def numbers(self) -> list[float]:
         """Lists whole numbers across the range, for a slider or a search."""

@@ -77,6 +77,11 @@ export class Board {
     this.viewFold = new Fold("View", this.viewBar.element, this.marks.switches, training);
     this.top = el("div", { class: "bl-top" }, this.marks.legend, this.viewFold.button, this.viewFold.panel, this.viewBar.held);
     this.grid = el("div", { class: "bl-cards" });
+    // Under the breakdown by group, the maps wait until they are asked for, or until they have rows to light up.
+    this.mapsFold = new Fold("The maps");
+    this.mapsFold.button.classList.add("bl-maps");
+    this.mapsFold.button.hidden = true;
+    this.hadSelection = false;
     this.firstLook = new FirstLook();
     this.source = ""; // of the cards on show
     this.element = el("div", { class: "bl-board" });
@@ -88,7 +93,7 @@ export class Board {
     this.grid.onpointerdown = (event) => {
       if (this.selects) lasso(event, (path) => this.selectWithin(path));
     };
-    const above = [this.recommendationLine.element, this.controls.element, this.brush.element, this.status, this.breakdown.element, this.firstLook.element];
+    const above = [this.recommendationLine.element, this.controls.element, this.brush.element, this.status, this.breakdown.element, this.mapsFold.button, this.firstLook.element];
     this.element.append(...above, this.top, this.caveats.element, this.grid, this.classTables.element, this.charts.element, this.ranking.element, this.selectionBar.element, this.pointer.rowCard.element);
     showMeanings(this.element);
     this.costsWanted = false;
@@ -105,7 +110,7 @@ export class Board {
   setPage(page, grouped = false, without = []) {
     this.element.dataset.without = without.join(" ");
     this.page = page;
-    this.breakdown.element.hidden = !grouped;
+    this.breakdown.element.hidden = this.mapsFold.button.hidden = !grouped;
     this.element.dataset.page = page;
     this.element.classList.toggle("bl-brief", this.brief);
     // A lesson and a report show every figure that they may argue from.
@@ -195,6 +200,7 @@ export class Board {
     const earlier = [...this.cards.values()];
     if (replotted) this.setPlotData(plotData);
     this.selectionBar.take(manifest, this.page);
+    if (this.hadSelection !== Boolean(manifest.selection)) this.mapsFold.show((this.hadSelection = !this.hadSelection));
     this.element.classList.toggle("bl-narrowed", Boolean(manifest.narrowed));
     this.element.dataset.costs = manifest.costIsError ? "equal" : "own";
     this.marks.take(manifest, plotData, replotted);

@@ -7,7 +7,7 @@ import { classIcon } from "./marks.js";
 
 /** @typedef {import("./marks.js").Marking} Marking */
 
-const TURNED = "Bars show a model's scores in each class. They stand in for a picture that would misplace its answers, or that you turned.";
+const TURNED = "Bars show a model's scores in each class. They replace its picture if that would mislead, or if you chose Show scores.";
 
 /**
  * What the marks mean, which rows they are, and what kind of picture this is.

@@ -1,6 +1,7 @@
 // The table of what was tried. It is fetched only while it is in view.
 
 import { el, setChildren, setText } from "./dom.js";
+import { Fold } from "./fold.js";
 import { number } from "./format.js";
 import { PartStore } from "./store.js";
 
@@ -27,13 +28,11 @@ export class Runs {
     this.body = el("tbody");
     this.optimism = el("p", { class: "bl-verdict" });
     this.link = el("a", { download: "runs.csv" }, "Download as CSV");
-    this.element = el(
-      "section",
-      { class: "bl-runs" },
-      el("header", {}, el("h3", {}, "Runs"), el("span", { class: "bl-about" }, ABOUT), this.link),
-      el("div", { class: "bl-scroll" }, el("table", { "aria-label": "Runs" }, el("thead", {}, this.head), this.body)),
-      this.optimism,
-    );
+    const table = el("table", { "aria-label": "Runs" }, el("thead", {}, this.head), this.body);
+    this.fold = new Fold("Runs", el("div", { class: "bl-scroll" }, table), this.optimism);
+    this.saysMore = false; // than the leaderboard
+    const header = el("header", {}, el("h3", {}, this.fold.button), el("span", { class: "bl-about" }, ABOUT), this.link);
+    this.element = el("section", { class: "bl-runs" }, header, this.fold.panel);
     new IntersectionObserver((entries) => {
       this.visible = Boolean(entries.at(-1)?.isIntersecting);
       this.want(this.wanted);
@@ -58,6 +57,10 @@ export class Runs {
     if (!this.columns.length) this.setColumns(table);
     this.rows = new Map(table.rows.map((run) => [run.run, this.rows.get(run.run) ?? this.newRow(run, table)]));
     for (const run of table.rows) this.rows.get(run.run)?.fill(run);
+    if (this.saysMore !== table.rows.some((run) => !run.onBoard || run.starred || run.name)) {
+      this.saysMore = !this.saysMore;
+      if (this.saysMore) this.fold.show(true);
+    }
     setText(this.optimism, table.optimism.join("\n"));
     this.sort();
   }

@@ -1,9 +1,12 @@
 """The sentence that a board opens with: which model to use, how well it does, and why."""
 
+import numpy as np
+
 from ..evaluation.intervals import Estimate
 from ..wording import number
 from .comparison import Comparison
 from .model_run import ModelRun
+from .recommendation import WEAK_AUC
 from .results import recommended
 
 
@@ -35,9 +38,49 @@ def answer(comparison: Comparison) -> str:
     name = ranking_metric(comparison)
     value = None if model.error else _estimate(comparison, model, name).value
     score = "" if value is None else f"an {'AUC' if name == 'roc_auc' else name} of {number(value)}"
-    if not comparison.models[1:]:
-        return f"{model.title} is the only model on the board{score and f', and has {score}'}."
-    return recommended(comparison, score)
+    score += score and _against_guessing(comparison, model, name)
+    if comparison.models[1:]:
+        said = [recommended(comparison, score), score and _unclear_lead(comparison, model, name)]
+    else:
+        said = [f"{model.title} is the only model on the board{score and f', and has {score}'}."]
+    return " ".join(filter(None, [*said, score and _against_one_answer(comparison, model)]))
+
+
+def _against_guessing(comparison: Comparison, model: ModelRun, metric: str) -> str:
+    """The words that follow a score which is weak, or whose interval includes what guessing would score."""
+    estimate, dataset = _estimate(comparison, model, metric), comparison.problem.dataset
+    low = estimate.interval[0] if estimate.interval else np.inf
+    if metric == "accuracy":
+        sizes = np.bincount(dataset.y[comparison.problem.split.scored])
+        commonest = dataset.shown_classes[sizes.argmax()]
+        return f" (not shown to beat always answering '{commonest}')" if low <= sizes.max() / sizes.sum() else ""
+    if low <= 0.5:
+        return " (not shown to beat guessing)"
+    return " (weak, as guessing scores 0.5)" if (estimate.value or 0) < WEAK_AUC else ""
+
+
+def _unclear_lead(comparison: Comparison, model: ModelRun, metric: str) -> str:
+    """Says why the model in first place is passed over, if its lead is within chance."""
+    values = {each.title: _estimate(comparison, each, metric).value or 0 for each in comparison.fitted}
+    first, found = max(values, key=values.__getitem__), comparison.recommendation
+    if found and first in found.level_with and number(values[first]) != number(values[model.title]):
+        return f"The lead of {first} could be luck."
+    return ""
+
+
+def _against_one_answer(comparison: Comparison, model: ModelRun) -> str:
+    """Says so if, where all mistakes cost the same, the model makes more of them than one answer for every row would.
+
+    It names its threshold, so that it stays true wherever the slider stands.
+    """
+    plain = comparison.two_class and comparison.cost_is_error and comparison.experiment.decision.rule is None
+    if not plain or model.is_column or comparison.scorer.reviews:
+        return ""
+    truth, flagged = comparison.truth, model.fit.result().scores[:, comparison.positive_index] > 0.5
+    if truth.all() or not truth.any() or (flagged != truth).sum() <= min(truth.sum(), (~truth).sum()):
+        return ""
+    whom = "everyone" if truth.mean() > 0.5 else "no one"
+    return f"At a threshold of 0.5, {model.title} makes more mistakes than flagging {whom}."
 
 
 def _estimate(comparison: Comparison, model: ModelRun, metric: str) -> Estimate:

@@ -28,6 +28,7 @@ from ..wording import joined
 # On many rows, even a useless lead is significant.
 NEGLIGIBLE_AUC, NEGLIGIBLE_SHARE = 0.005, 0.02
 RARE_SHARE = 0.15
+WEAK_AUC = 0.65
 BASELINE, GIVEN_SCORES = 0, 1  # complexities. Scores that are there already need no new model, so they are simple.
 EVERY_ROW_OPTION = "To find out, use every row: --all-rows, or all_rows=True in Python."
 
@@ -62,6 +63,7 @@ class Recommendation:
     title: str
     reason: str  # a clause, to follow a colon
     unsettled: tuple[str, ...] = ()  # the models that trained on fewer rows, and so may have been passed over wrongly
+    level_with: tuple[str, ...] = ()  # the models that were tested against it, and have no lead beyond chance
 
     @property
     def sentence(self) -> str:
@@ -145,7 +147,9 @@ def recommend(contenders: Sequence[Contender], problem: Problem, scorer: Scorer,
         rows_of_winners = [contenders[lead.ahead].rows for lead in leads if lead.matters and lead.behind == at]
         if at != picked and each.rows < max(most, min(rows_of_winners, default=0)):
             unsettled.append(each.title)
-    return Recommendation(contenders[picked].title, reason, tuple(unsettled))
+    ahead = {lead.ahead for lead in leads if lead.behind == picked}
+    level_with = tuple(contenders[at].title for at in places if picked in places and at not in {picked, *ahead})
+    return Recommendation(contenders[picked].title, reason, tuple(unsettled), level_with=level_with)
 
 
 def simplest(contenders: Sequence[Contender]) -> Recommendation:

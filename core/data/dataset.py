@@ -88,16 +88,13 @@ class Dataset:
     def shown_classes(self) -> tuple[str, ...]:
         """The classes as a person reads them: "Churn: Yes" where "Yes" would say nothing.
 
-        With many labels, each class needs its target, since the labels share their classes.
+        If one class needs its target, all get it, but for those that the user has named. With many labels all need it,
+        since the labels share their classes.
         """
-        if are_lettered(self.target, set(self.classes) - set(self.named)):
+        unnamed = set(self.classes) - set(self.named)
+        if are_lettered(self.target, unnamed) or (self.labels is None and not any(map(says_nothing_alone, unnamed))):
             return self.classes
-        return tuple(
-            with_target(self.target, name)
-            if name not in self.named and (self.labels is not None or says_nothing_alone(name))
-            else name
-            for name in self.classes
-        )
+        return tuple(with_target(self.target, name) if name in unnamed else name for name in self.classes)
 
     @property
     def class_heading(self) -> str:

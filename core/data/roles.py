@@ -29,7 +29,7 @@ from .table import USABLE_KINDS, Table
 from .target import guess_target
 
 # The advice that ends a dataset's warnings, by which a button for it is found.
-DROP_OR_MERGE = "Drop it or merge it on the Data page, or with --drop or --merge."
+DROP_OR_MERGE = "Drop it or merge it by clicking the target in the question, or with --drop or --merge."
 NAME_AS_LABELS = "If so, name them all as labels on the Data page, or with --labels."
 
 

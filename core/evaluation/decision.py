@@ -44,14 +44,14 @@ class Decision:
             )
         if not isinstance(self.gain, Real) or not 0 <= self.gain <= 1e12:
             raise InputError(
-                f"The gain is {'missing' if self.gain is None else self.gain}. Give a number from 0 to 1e12."
+                f"The gain is {'missing' if self.gain is None else self.gain}. Give a number from 0 to a trillion."
             )
         for what, cost in (("contact" if self.contact else "false alarm", self.false_alarm), ("miss", self.miss)):
             may_be_free = what == "miss" and self.earns
             if not (isinstance(cost, Real) and (1e-9 <= cost <= 1e12 or (cost == 0 and may_be_free))):
                 given = "missing" if cost is None else cost
                 free = " With a gain, it may be 0." if what == "miss" else ""
-                raise InputError(f"The cost of a {what} is {given}. Give a number above 0 (from 1e-9 to 1e12).{free}")
+                raise InputError(f"The cost of a {what} is {given}. Give a number above 0{_limits(cost)}.{free}")
         if self.contact and not (self.gain_column or self.miss_column) and self.gain + self.miss <= self.false_alarm:
             raise InputError(
                 "A success is worth no more than a contact costs, so no one is worth it. Change one of them."
@@ -80,7 +80,7 @@ class Decision:
     def _check_review(self) -> None:
         cost, lower = self.review_cost, self.review_above
         if cost is not None and not (isinstance(cost, Real) and 1e-9 <= cost <= 1e12):
-            raise InputError(f"The cost of a review is {cost}. Give a number above 0 (from 1e-9 to 1e12).")
+            raise InputError(f"The cost of a review is {cost}. Give a number above 0{_limits(cost)}.")
         if cost is not None and self.rule is not None:
             raise InputError(
                 "A rule or a budget picks one threshold, and review needs two. Use either the rule or the cost of a "
@@ -162,3 +162,8 @@ class Decision:
     def target(self) -> float:
         """The precision, recall or share of rows that the rule must meet: `level`, or else the rule's default."""
         return self.level or LEVELS.get(self.rule or "cost", 0)
+
+
+def _limits(cost: object) -> str:
+    """The range of a cost, in words. It is told only to one who gave a positive cost beyond it."""
+    return ", from a billionth to a trillion" if isinstance(cost, Real) and float(cost) > 0 else ""

@@ -10,7 +10,7 @@ from functools import partial
 from ..data.dataset import Dataset
 from ..errors import unknown
 from ..models.members import Members
-from ..parameters import Parameter, Real, Value
+from ..parameters import Integer, Parameter, Real, Value
 from .settings import Entry, Experiment
 
 # fmt: off
@@ -42,9 +42,10 @@ def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool
         value = getattr(experiment.source, parameter.name)
         found[f"data.{parameter.name}"] = Control(parameter, value, partial(set_source, parameter.name))
     for entry in experiment.models:
-        for parameter in entry.spec.in_force(dataset) if dataset else entry.spec.classifier.all_parameters:
-            if isinstance(parameter, Members):
+        for declared in entry.spec.in_force(dataset) if dataset else entry.spec.classifier.all_parameters:
+            if isinstance(declared, Members):
                 continue
+            parameter = _within_rows(declared, entry.spec[declared.name], dataset)
             value, titled = entry.spec[parameter.name], replace(parameter, label=f"{entry.title}: {parameter.label}")
             found[f"{entry.slot}.{parameter.name}"] = Control(
                 titled, value, partial(_set_models, (entry,), parameter.name, exact)
@@ -58,6 +59,13 @@ def controls(experiment: Experiment, dataset: Dataset | None = None, exact: bool
         value = getattr(experiment.decision, parameter.name)
         found[f"cost.{parameter.name}"] = Control(parameter, value, partial(_set_cost, parameter.name))
     return found
+
+
+def _within_rows(parameter: Parameter, value: Value, dataset: Dataset | None) -> Parameter:
+    """A setting that counts rows, with a range that ends at the dataset's size, or at its value if that is larger."""
+    if dataset and isinstance(parameter, Integer) and parameter.counts_rows and isinstance(value, int):
+        return replace(parameter, high=min(parameter.high, max(len(dataset.y), value)))
+    return parameter
 
 
 def control_titles(experiment: Experiment, dataset: Dataset) -> dict[str, str]:

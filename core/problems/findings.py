@@ -99,15 +99,15 @@ def _remedy(check: Check) -> tuple[str, Edit | None]:
         return "Use every level", lambda e: with_task(e, pool_levels=False)
     if check.code == "predictions":
         return f"Put {name} on the board", partial(with_scores, check.columns)
+    together = "Stop keeping them together" if check.heeded else "Keep them together"
     if check.code == "duplicates":
-        return "Let them cross" if check.heeded else "Keep them together", partial(_copies_together, not check.heeded)
+        return together, partial(_copies_together, not check.heeded)
     if check.grouping and check.grouping.kind != "column":
-        remedy = "Let them cross" if check.heeded else "Keep them together"
-        return remedy, partial(_letting_cross, check.grouping.kind, check.heeded)
+        return together, partial(_letting_cross, check.grouping.kind, check.heeded)
     if check.heeded:
         remedy = f"Use {name} anyway"
         if check.grouping:
-            remedy = f"Use {name} as a feature, and let its rows cross" if check.grouping.is_name else "Let them cross"
+            remedy = f"Use {name} as a feature, and not to group rows" if check.grouping.is_name else together
         return remedy, partial(putting_back, check.columns)
     if check.code in ("leak", "dominant"):
         return f"Leave {name} out", partial(_heeding, check)

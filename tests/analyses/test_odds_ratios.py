@@ -77,10 +77,20 @@ def test_a_rare_level_is_no_reference(odds):
 
 
 def test_a_level_of_one_class_is_named_and_is_no_reference_and_spoils_no_other_level(odds):
-    cells = {("a", "no"): 4, ("b", "yes"): 10, ("b", "no"): 30, ("c", "yes"): 25, ("c", "no"): 20}
+    cells = {("a", "no"): 12, ("b", "yes"): 10, ("b", "no"): 30, ("c", "yes"): 25, ("c", "no"): 20}
     found, said, _ = odds(counted_table(cells))
     assert found["ward", "a"].value is None and "Separation: 'ward' = 'a' predicts" in said
     assert stack(found["ward", "c"]) == pytest.approx(woolf(25, 20, 10, 30))
+
+
+@pytest.mark.parametrize(("rows", "healthy"), [(2, 30), (12, 900)], ids=["a handful", "a rare class"])
+def test_a_level_that_may_be_of_one_class_by_chance_is_counted_and_is_no_separation(study, odds, rows, healthy):
+    cells = {("a", "no"): rows, ("b", "yes"): 10, ("b", "no"): healthy, ("c", "yes"): 25, ("c", "no"): 20}
+    _, said, ratios = odds(counted_table(cells))
+    assert f"too few rows to give an odds ratio for 'ward' = 'a' ({rows} rows)" in said and "Separation" not in said
+    assert words.table(ratios)[words.HEADING][0] == "none (too few rows)"
+    board = study(counted_table(cells), "logistic", split=EVERY_ROW)
+    assert inspect(board, board.chosen, "odds", 0, 0, board.job_cache).result().text[0].startswith("The odds of")
 
 
 @pytest.mark.parametrize("ties", [0, 60], ids=["complete", "quasi"])

@@ -27,7 +27,7 @@ def app(tab, table):
     with tab() as opened:
         opened.upload(("loans.csv", table.to_csv(index=False)))
         opened.visit("Explain")
-        opened.select("For whom")
+        opened.select("Group by group")
         yield opened
 
 
@@ -43,8 +43,10 @@ def listed(app, tmp_path):
 
 def test_a_group_follows_the_held_slider_and_narrows_the_board(app, table, tmp_path):
     page, board = app.page, Board(app.page)
+    expect(page.locator(".bl-cards")).to_be_hidden()
     with app.rerun():
         page.locator(".bl-groups button", has_text="<b>f").click()
+    expect(page.locator(".bl-cards")).to_be_visible()
     rows = listed(app, tmp_path)
     assert set(rows["sex"]) == {"<b>f"} and rows["loan id"].tolist() == table["loan id"][rows["row"] - 1].tolist()
 
@@ -100,6 +102,7 @@ def test_a_segment_is_selected_and_one_of_its_rows_is_explained_and_changed(app,
     page = app.page
     app.visit("Explain")
     app.select("Where it fails")
+    app.expand("Select these rows, or put them in the report")
     app.press("Select", page.get_by_test_id("stHorizontalBlock").filter(has_text="plan is gold").first)
     rows = listed(app, tmp_path)
     assert set(rows["plan"]) == {"gold"}

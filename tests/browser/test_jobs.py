@@ -61,7 +61,7 @@ def test_a_teacher_shows_three_mistakes_and_shares_the_link(tab, shot):
         shot(app, "3-threshold")
         flip()
 
-        app.press("Open on the board")
+        app.press("Open in Compare")
         seen = [card.matrix for card in board.cards]
         app.press("Save and share")
         app.select("Link")
@@ -77,7 +77,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         app.upload(corpus / "Telco-Customer-Churn.csv")
         with app.rerun():
             page.get_by_role("link", name="Next: is there any signal?").click()
-        done = page.get_by_role("button", name="Open on the board")
+        done = page.get_by_role("button", name="Open in Compare")
         expect(page.locator(".st-key-part-target")).to_contain_text("Churn", timeout=LONGEST_WAIT)
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         expect(page.get_by_text("Yes: AUC 0.8")).to_be_visible()
@@ -89,7 +89,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         shot(app, "1-verdict")
 
-        app.press("Open on the board")
+        app.press("Open in Compare")
         assert (board.titles[0], board.threshold) == ("Logistic", 0.2)
         shot(app, "2-board")
 

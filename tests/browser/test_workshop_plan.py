@@ -198,12 +198,12 @@ def the_end(room, folder):
     edges = bo.page.locator(".st-key-standings td").evaluate_all("all => all.map(c => c.getBoundingClientRect().right)")
     assert max(edges) <= PHONE["viewport"]["width"]
 
-    room.at(82, "**Open on the board**", "**View**", "**Resamples**")
+    room.at(82, "**Open in Compare**", "**View**", "**Resamples**")
     room.open_part("Wall")
     for name in NAMES:
         with teacher.rerun():
             teacher.page.locator(".st-key-wall").get_by_test_id("stCheckbox").filter(has_text=name).click()
-    teacher.press("Open on the board")
+    teacher.press("Open in Compare")
     expect(teacher.page.get_by_test_id("model-card")).to_have_count(2)
     assert sorted(title.partition("'s ")[0] for title in Board(teacher.page).titles) == sorted(NAMES)
     Board(teacher.page).field("Resamples").check()

@@ -18,8 +18,9 @@ MOST_DRAWN = 24  # in print
 MOST_ON_SCREEN, MOST_NAMED = 10, 3
 MEANING = "Above 1, a column raises the odds when the others stay the same. That does not show that it is a cause."
 RANKING = (
-    "The chart ranks the terms by the end of their interval that is nearer to 1. It takes each number over a typical "
-    "step, about the width of its middle half; the table takes it per unit."
+    "The chart ranks the terms by the end of their interval that is nearer to 1, and by how much they vary among the "
+    "rows, so a rare level counts for less. It takes each number over a typical step, about the width of its middle "
+    "half; the table takes it per unit."
 )
 
 
@@ -46,8 +47,9 @@ def _exhibit(found: OddsRatios, label: str, shown: str) -> Exhibit:
 
 
 def _answer(ranked: list[OddsRatio], shown: str, separated: bool) -> str:
-    """Names the columns that move the odds most. Those that separate the classes have no ratio to be ranked by."""
-    columns = list(dict.fromkeys(each.term.column for each in ranked if _least_effect(each) > 0))[:MOST_NAMED]
+    """Names the columns that move the odds most over the rows. Those that separate the classes have no ratio."""
+    clear = {each.term.column: each.column_effect for each in ranked if _least_effect(each) > 0}
+    columns = sorted(clear, key=clear.__getitem__, reverse=True)[:MOST_NAMED]
     if columns:
         names = " and ".join(filter(None, [", ".join(columns[:-1]), columns[-1]]))
         said = f"the odds of '{shown}' move most with {names}."
@@ -57,10 +59,10 @@ def _answer(ranked: list[OddsRatio], shown: str, separated: bool) -> str:
 
 
 def _least_effect(ratio: OddsRatio) -> float:
-    """The smallest change in the log-odds, over a typical step, that the interval allows; 0 if it includes none."""
+    """The smallest change in the log-odds, over one standard deviation, that the interval allows; it may be 0."""
     assert ratio.estimate.interval is not None
     low, high = map(math.log, ratio.estimate.interval)
-    return max(low, -high, 0) * ratio.step
+    return max(low, -high, 0) * ratio.spread
 
 
 def _per_step(ratio: OddsRatio) -> OddsRatio:

@@ -21,9 +21,14 @@ class Weights:
     errors: np.ndarray
     collinear: np.ndarray  # the term is constant, or follows exactly from others
     separated: np.ndarray  # its weight would be infinite, or rests only on rows that such a weight decides
-    separating: np.ndarray  # it parts the classes by itself
+    decided: np.ndarray  # as [outcome, term]: how many rows of each outcome it decides by itself
     together: np.ndarray  # the positions of any that part them only together, the strongest first
     inflation: np.ndarray  # how many times the other terms multiply its variance
+
+    @property
+    def separating(self) -> np.ndarray:
+        """Whether each term parts the classes by itself, in some or all of the rows."""
+        return np.asarray(self.decided.any(axis=0))
 
 
 def weights_of(values: np.ndarray, truth: np.ndarray, groups: np.ndarray | None = None) -> Weights:
@@ -40,10 +45,10 @@ def weights_of(values: np.ndarray, truth: np.ndarray, groups: np.ndarray | None 
     fitted, information = _newton(design @ basis, truth)
     strength = np.abs(basis @ fitted)[1:]
     unsure = np.where(truth, 1, -1) * (design @ (basis @ fitted)) < CERTAIN
-    separating, together = np.zeros_like(known), np.zeros_like(known)
+    counts, together = np.zeros((2, len(known)), int), np.zeros_like(known)
     if not unsure.all() and (known & ~(left := _basis(design[unsure]))[1]).any():
         decided = _decided_alone(values, truth)
-        separating = np.asarray(decided.any(axis=0))
+        counts = np.array([decided[~truth].sum(axis=0), decided[truth].sum(axis=0)])
         together = ~left[1] & _basis(design[~decided.any(axis=1)])[1]
         (basis, known), design, truth = left, design[unsure], truth[unsure]
         groups = None if groups is None else groups[unsure]
@@ -58,7 +63,7 @@ def weights_of(values: np.ndarray, truth: np.ndarray, groups: np.ndarray | None 
         errors / spread,
         collinear=collinear,
         separated=~known & ~collinear,
-        separating=separating,
+        decided=counts,
         together=np.flatnonzero(together)[np.argsort(-strength[together], kind="stable")],
         inflation=inflation,
     )

@@ -22,6 +22,7 @@ VIEW = "odds"  # a classifier has odds ratios if it declares this view
 MOST_TERMS, MOST_CELLS = 500, 40_000_000
 FEWEST_EVENTS = 10  # for each term: the usual rule (Peduzzi et al., 1996)
 MOST_INFLATION = 10
+LUCK = 0.05  # rows that would all share a class more often than this, by chance, show no separation
 GROUPED = 1.1  # a design effect. Below it, as when a few rows happen to be equal, an interval is under 5% too narrow.
 LARGEST = 690  # the logarithm of about the largest number that can be stored
 MOST_NAMED = 6
@@ -30,6 +31,7 @@ FITS = 3  # whose time one regression is allowed
 # Why a term can have no odds ratio.
 CONSTANT, COLLINEAR = "It does not vary.", "It is collinear with other terms."
 SEPARATING, SEPARATED = "It separates the classes.", "The classes are separated."
+TOO_FEW = "It has too few rows, all of one class."
 TOO_LARGE = "It is too large to write. Give the column a smaller unit."
 
 
@@ -42,6 +44,8 @@ class OddsRatio:
     estimate: Estimate
     contrast: str  # what it compares, as in "per unit" or "2 against 1"
     step: float  # a round, typical change in a number, over which columns can be compared; 1 for a level or a flag
+    spread: float  # the standard deviation of the term's values, which is small for a rare level
+    column_effect: float  # the standard deviation, over the rows, of what its whole column adds to the log-odds
 
 
 @dataclass(frozen=True)
@@ -86,10 +90,20 @@ def _estimated(problem: Problem, fit: Fit, codes: Sequence[int], orders: Orders,
             continue
         values = np.column_stack(columns).astype(float)
         weights, constant = weights_of(values, truth, groups), np.ptp(values, axis=0) == 0
+        few, effects = _too_few(weights, truth), _column_effects(terms, values, weights)
         for at, term in enumerate(terms):
             contrast = _contrast(term, values[:, at], is_date=term.column in dates)
-            estimate, step = _estimate(weights, at, constant[at]), _step(values[:, at])
-            ratios.append(OddsRatio(dataset.classes[code], term, estimate, contrast=contrast, step=step))
+            ratios.append(
+                OddsRatio(
+                    dataset.classes[code],
+                    term,
+                    _estimate(weights, at, constant=constant[at], too_few=few[at]),
+                    contrast=contrast,
+                    step=_step(values[:, at]),
+                    spread=float(values[:, at].std()),
+                    column_effect=effects[term.column],
+                )
+            )
         about = f"For '{shown}': " if codes[1:] else ""
         cautions += [*_about_terms(terms, weights, constant), *(about + s for s in _about_rows(terms, weights, truth))]
     method = list(_method(problem, rows, codes, levels={ratio.term.level for ratio in ratios}))
@@ -115,6 +129,19 @@ def _step(values: np.ndarray) -> float:
     return max(step, 1.0) if (values == values.round()).all() else step
 
 
+def _too_few(weights: Weights, truth: np.ndarray) -> np.ndarray:
+    """Marks the terms that decide so few rows, all of one class, that it may well be chance."""
+    no, yes = weights.decided
+    chance = (1 - truth.mean()) ** no * truth.mean() ** yes
+    return np.asarray(((no > 0) != (yes > 0)) & ((no + yes < FEWEST_EVENTS) | (chance > LUCK)))
+
+
+def _column_effects(terms: Sequence[Term], values: np.ndarray, weights: Weights) -> dict[str, float]:
+    """How far each column moves the log-odds from row to row, as a standard deviation."""
+    columns, known = np.array([term.column for term in terms]), np.nan_to_num(weights.values)
+    return {str(name): float((values[:, columns == name] @ known[columns == name]).std()) for name in set(columns)}
+
+
 def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
     """Why these terms and rows allow no odds ratios at all; empty if they allow some."""
     if not terms:
@@ -129,13 +156,13 @@ def _why_none(terms: Sequence[Term], truth: np.ndarray, shown: str) -> str:
     return ""
 
 
-def _estimate(weights: Weights, at: int, constant: bool) -> Estimate:
+def _estimate(weights: Weights, at: int, constant: bool, too_few: bool) -> Estimate:
     """One term's odds ratio with its 95% interval, or the reason why it has none."""
     if weights.collinear[at]:
         return Estimate(None, reason=CONSTANT if constant else COLLINEAR)
     if weights.separated[at]:
         alone = weights.separating[at]
-        return Estimate(None, reason=SEPARATING if alone else SEPARATED)
+        return Estimate(None, reason=TOO_FEW if too_few else SEPARATING if alone else SEPARATED)
     logs = weights.values[at] + np.array([0, -Z, Z]) * weights.errors[at]
     if np.abs(logs).max() > LARGEST:
         return Estimate(None, reason=TOO_LARGE)
@@ -163,11 +190,18 @@ def _about_terms(terms: Sequence[Term], weights: Weights, constant: np.ndarray) 
 
 def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> Iterator[str]:
     """Cautions about separated classes, and about too few rows for the number of terms."""
-    if len(places := np.flatnonzero(weights.separating)):
+    few = _too_few(weights, truth)
+    if len(places := np.flatnonzero(few)):
+        sizes = (f"{terms[at].name} ({counted(int(weights.decided[:, at].sum()), 'row')})" for at in places)
+        yield (
+            f"There are too few rows to give an odds ratio for {listing(sizes, MOST_NAMED)}. So few can all be of one "
+            "class by chance."
+        )
+    if len(places := np.flatnonzero(weights.separating & ~few)):
         yield (
             f"Separation: {_named(terms, places)} {'each predict' if places[1:].size else 'predicts'} the class "
-            "without error in some or all of the rows, so no finite odds ratio exists. Leave out such a column, or "
-            "merge its levels."
+            "without error in some or all of the rows, so no finite odds ratio exists. Check that such a column is "
+            "known before the class is."
         )
     if len(weights.together):
         yield (
@@ -175,7 +209,7 @@ def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> I
             "of the rows, so no finite odds ratio exists. Use fewer columns, or more rows."
         )
     known, events = ~np.isnan(weights.values), int(min(truth.sum(), (~truth).sum()))
-    if weights.separated.any():
+    if (weights.separated & ~few).any():
         yield "The other odds ratios rest on the remaining rows." if known.any() else "No rows remain for the others."
     if known.any() and events < FEWEST_EVENTS * len(terms):
         yield (

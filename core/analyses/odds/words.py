@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ...evaluation.intervals import Estimate
-from .ratios import COLLINEAR, CONSTANT, SEPARATED, SEPARATING, TOO_LARGE, OddsRatios
+from .ratios import COLLINEAR, CONSTANT, SEPARATED, SEPARATING, TOO_FEW, TOO_LARGE, OddsRatios
 
 HEADING = "Odds ratio (95% interval)"
 FEWEST_DIGITS, MOST_DIGITS = 3, 10
@@ -14,6 +14,7 @@ _IN_A_CELL = {
     COLLINEAR: "collinear",
     SEPARATING: "separation",
     SEPARATED: "separation",
+    TOO_FEW: "too few rows",
     TOO_LARGE: "unit too large",
 }
 

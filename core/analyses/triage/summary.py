@@ -1,10 +1,10 @@
 """A verdict in the one sentence that the Triage page opens with."""
 
+from ...comparison.recommendation import WEAK_AUC
 from ...errors import counted
 from .checks import quoted
 from .verdict import Verdict
 
-WEAK_AUC = 0.65
 GRAVE = ("leak", "groups", "dominant", "labels")  # the findings that can make every score too good
 
 

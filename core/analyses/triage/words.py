@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...comparison.recommendation import EVERY_ROW_OPTION, NEGLIGIBLE_AUC
+from ...comparison.recommendation import EVERY_ROW_OPTION, NEGLIGIBLE_AUC, WEAK_AUC
 from ...comparison.saving import Saving, saving_of, saving_on_board
 from ...errors import counted, listing
 from ...evaluation.phrases import about_stakes, flagged_rows, why_not_by_row
 from ...evaluation.reliability import Trust
 from ...evaluation.saving import Judged
 from ...evaluation.thresholds import RULES
+from ...problems.findings import Finding
 from ..deciding.threshold import account, cost_terms, in_counts, trivial_costs, with_interval
 from .checks import quoted
-from .summary import WEAK_AUC
 from .verdict import Signal, Verdict
 
 
@@ -65,7 +65,7 @@ def signal(verdict: Verdict) -> Answer:
     skill = f"AUC {with_interval(best.estimates['roc_auc'])}"
     untried = len(verdict.shortlist) - len(verdict.tried) - len(verdict.failed)
     headline = {
-        "found": f"Yes{', but it is weak' if best.auc < WEAK_AUC else ''}: {skill}.",
+        "found": f"Yes{', but it is weak' if best.auc < WEAK_AUC else ''}: {skill} for {best.suggestion.title}.",
         "none": f"No signal found: {skill} is within reach of luck.",
         "unknown": f"It is not known: {counted(untried, 'model')} could not be tried, and the rest reach {skill}.",
         "too_few_rows": f"There are too few rows to tell: {skill} could be luck.",
@@ -189,13 +189,22 @@ def columns(verdict: Verdict) -> Answer:
     return Answer(question, headline, (method, *pair))
 
 
+def every_finding(verdict: Verdict) -> list[Finding]:
+    """All that `faults` counts: triage's findings, and then the other things to check."""
+    others = [each for each in verdict.case.preface.to_check if not each.settled and each not in verdict.findings]
+    return [*verdict.findings, *others]
+
+
 def faults(verdict: Verdict) -> Answer:
-    """Answers whether anything is wrong with the table."""
+    """Answers whether anything is wrong. It counts the things to check as the question's line does, then its own."""
     headline = "" if verdict.doing else "Nothing was found."
-    if verdict.findings:
-        headline = f"{counted(len(verdict.findings), 'thing')} to know about."
+    own = len(verdict.findings) - len(verdict.case.findings)
+    if to_check := sum(not each.settled for each in verdict.case.preface.to_check):
+        headline = f"{counted(to_check, 'thing')} to check{f', and {own} more that triage found' if own else ''}."
+    elif own:
+        headline = f"{counted(own, 'thing')} that triage found."
     if not verdict.doing and (verdict.cuts or verdict.best is None):
-        headline = "Not everything was checked." + (f" So far, {headline}" if verdict.findings else "")
+        headline = "Not everything was checked." + (f" So far, {headline}" if to_check or own else "")
     return Answer("Is anything wrong?", headline, tuple(finding.message for finding in verdict.findings))
 
 

@@ -93,7 +93,7 @@ def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
         estimates, said = board.measures(variant).estimates, confidence(board, variant)
         note = f"Mean score {wording.number(said.mean())}" if board.two_class else ""
         if "ece" in metrics and are_probabilities(said):
-            note = f"ECE {wording.number(chance_ece(said))} if perfect"
+            note = f"Luck alone gives an ECE of about {wording.number(chance_ece(said))}"
         rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
     heads = (METRICS[name].title if name in METRICS else name.capitalize() for name in metrics)
     table = pd.DataFrame(rows, columns=[" ", *heads, "Note"])

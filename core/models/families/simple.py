@@ -40,6 +40,7 @@ KNN = Classifier(
     complexity=40,
     parameters=(
         Integer("n_neighbors", 1, 500, default=15, log=True, simpler="higher", search=(1, 150), label="Neighbours k",
+                counts_rows=True,
                 help="Fewer gives a more jagged boundary. The square root of the training rows is a fair start."),
         Choice("weights", ("uniform", "distance"), label="Votes", help="Whether nearer points count for more."),
         Choice("metric", ("euclidean", "manhattan", "minkowski"), label="Distance",

@@ -41,7 +41,7 @@ def wall() -> None:
     work = state.own()
     with st.container(horizontal=True, vertical_alignment="center"):
         # Not a callback, which could run before that of a tick that came with the click.
-        if st.button("Open on the board"):
+        if st.button("Open in Compare"):
             classroom.attempt(partial(_open, tiles))
             st.rerun()
         half = "private" if challenge.closed else "public"

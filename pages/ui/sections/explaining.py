@@ -40,7 +40,7 @@ def fitted_models(comparison: Comparison) -> list[ModelRun]:
 def askable_models(comparison: Comparison) -> list[ModelRun]:
     """Those that can answer for rows that the table does not hold. If there are none, the page says why."""
     if all(model.estimator_spec is None for model in comparison.models):
-        st.info(f"{NO_MODEL} 'Where it fails' and 'For whom' need none.")
+        st.info(f"{NO_MODEL} 'Where it fails' and 'Group by group' need none.")
         return []
     return [model for model in fitted_models(comparison) if model.estimator_spec is not None]
 
@@ -132,7 +132,10 @@ def _worst(comparison: Comparison, found: Segments, models: list[ModelRun], ever
     if own := tuple(segment for segment in found.worst if segment.model == place):
         display.chart(segment_figure(own, lead), "segments")
     others = tuple(segment for segment in found.worst if every and segment.model != place)
-    _segment_list(comparison, found, (*own, *others))
+    if own or others:
+        in_use = bool(others or state.work().focus.selection or comparison.experiment.write_up.segments)
+        with display.panel("Select these rows, or put them in the report", needed=in_use):
+            _segment_list(comparison, found, (*own, *others))
     if every and models[1:]:
         st.subheader("Where one model beats another")
         _segment_list(comparison, found, found.wins)

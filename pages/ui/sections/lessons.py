@@ -117,7 +117,7 @@ def body(
             return
         finally:
             wire.status("Learn", lesson=lesson.name)
-        if top and top.button("Open on the board", icon=":material/arrow_forward:", type="tertiary"):
+        if top and top.button("Open in Compare", icon=":material/arrow_forward:", type="tertiary"):
             _open(work.experiment)
         with st.container(horizontal=True, vertical_alignment="center"):
             chosen_controls(lesson.controls(panel), exact=True)

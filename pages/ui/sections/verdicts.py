@@ -89,7 +89,7 @@ def _verdict(run: Background[Verdict], verdict: Verdict) -> None:
     with picture:
         display.chart(short_list_figure(verdict), "short-list")
     with ways:
-        _way_on("Open on the board", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
+        _way_on("Open in Compare", verdict, step=recommendation.open_short_list, page="compare", kind="primary")
     _evidence(verdict)
 
 
@@ -113,7 +113,7 @@ def _evidence(verdict: Verdict) -> None:
     left, right = st.columns(2, gap="small")
     with left.container(border=True, key="answer-faults"):
         _headline(words.faults(verdict))
-        for index, finding in enumerate(verdict.findings):
+        for index, finding in enumerate(words.every_finding(verdict)):
             _finding(finding, index)
     if verdict.recommended:
         with right.container(border=True, key="answer-threshold"):

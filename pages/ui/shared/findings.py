@@ -11,6 +11,7 @@ from . import display, state
 from .fields import one_of
 
 MOST_BUTTONS = 6
+ROUGH = "Only the gap matters: that forest is a small one, made for this check, so your models will score differently."
 
 
 def panel(findings: Sequence[Finding]) -> None:
@@ -38,7 +39,7 @@ def details(finding: Finding, key: str, said: str) -> None:
     """A finding's reasons, its score each way and its buttons. What has been `said` above them is not repeated."""
     more = [text for text in (finding.headline, finding.why.replace(said, "")) if text not in said]
     display.sentences([" ".join(more).strip()], quiet=True)
-    display.sentences([finding.measured])
+    display.sentences([finding.measured and f"{finding.measured} {ROUGH}"])
     offers = [Offer(finding.remedy, finding.fix)] if finding.fix else []
     folded = len(finding.others) > MOST_BUTTONS
     offers += [] if folded else finding.others

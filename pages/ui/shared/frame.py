@@ -32,7 +32,7 @@ _NEXT = {
     "Data": ("triage", "is there any signal?"),
     "Triage": ("compare", "compare the models"),
     "Compare": ("tune", "tune one"),
-    "Tune": ("inspect", "open it up"),
+    "Tune": ("inspect", "see how it reaches its answers"),
     "Inspect": ("explain", "see what it relies on"),
     "Explain": ("decide", "decide whom to flag"),
 }

@@ -36,6 +36,16 @@ def test_odds_ratios_are_ranked_over_a_typical_step_and_not_per_unit(textbook, l
     assert (len(exhibit.chart.names), len(exhibit.table)) == (10, 13)
 
 
+def test_a_rare_levels_large_ratio_does_not_lead(textbook, look):
+    """A ratio of e^3 in 2% of the rows moves the log-odds by 0.42, and one of e^1.5 in half of them by 0.75."""
+    rng = np.random.default_rng(0)
+    rare, member = rng.random(4000) < 0.02, rng.random(4000) < 0.5
+    leaves = rng.random(4000) < expit(3 * rare + 1.5 * member - 2)
+    frame = pd.DataFrame({"plan": np.where(rare, "trial", "paid"), "member": member.astype(int)})
+    exhibit = look(textbook(frame.assign(left=np.where(leaves, "yes", "no")), "logistic"), "odds")
+    assert exhibit.text[0].endswith("move most with member and plan.") and exhibit.chart.names[0].startswith("member")
+
+
 def test_no_column_is_named_where_none_clearly_moves_the_odds(textbook, look):
     frame = pd.DataFrame({"shop": ["east", "west"] * 30, "left": ["yes"] * 20 + ["no"] * 40})
     assert look(textbook(frame, "logistic"), "odds").text[0] == "No column clearly moves the odds of 'left: yes'."
