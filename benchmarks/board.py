@@ -89,7 +89,7 @@ def _product(browser: Browser, url: str, repeats: int, rows: int) -> Figures:
         figures |= _drag(app, repeats, "threshold")
         figures |= _knobs(app, repeats, _hold, panels=True)
         app.visit("Explain")
-        app.select("Group by group")
+        app.select("By group")
         for more in ("Every model", "Further metrics"):  # the most that a drag can have to draw
             app.page.get_by_label(more).check()
         app.page.get_by_role("button", name="The maps", exact=True).click()

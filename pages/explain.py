@@ -8,7 +8,7 @@ from boundarylab.pages.ui.shared import datasets, display, messages, state
 QUESTIONS = {
     "reliance": ("What it relies on", reliance.show),
     "segments": ("Where it fails", explaining.segments),
-    "groups": ("Group by group", explaining.groups),
+    "groups": ("By group", explaining.groups),
     "row": ("Why this row", one_row.show),
 }
 

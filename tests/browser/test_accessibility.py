@@ -44,7 +44,7 @@ def test_axe_finds_no_serious_fault_in_the_board(app):
     app.add_model("Perceptron")
     assert app.page.evaluate(SERIOUS) == []
     app.visit("Explain")
-    app.select("Group by group")
+    app.select("By group")
     with app.rerun():
         app.page.locator(".bl-groups button").first.click()
     assert app.page.evaluate(SERIOUS) == []

@@ -57,7 +57,7 @@ def test_a_contact_and_a_success_give_the_profit_on_every_page_and_in_the_report
     app.select("2 Check it")
     expect(page.locator(".st-key-periods .scatterlayer .trace")).to_have_count(4)
     app.visit("Explain")
-    app.select("Group by group")
+    app.select("By group")
     app.toggle("In the report")
     app.visit("Compare")
     caught = board.cards[0].matrix[1][1]

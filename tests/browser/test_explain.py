@@ -27,7 +27,7 @@ def app(tab, table):
     with tab() as opened:
         opened.upload(("loans.csv", table.to_csv(index=False)))
         opened.visit("Explain")
-        opened.select("Group by group")
+        opened.select("By group")
         yield opened
 
 

@@ -113,3 +113,8 @@ def test_a_mistake_does_its_harm_on_other_data_too(name):
     lesson = LESSONS[name]
     working = WorkedExample.start(replace(lesson, cases={"": replace(lesson.experiment, seed=1)}), JobCache())
     assert {working.holds(claim) for claim in lesson.head.claims if "wrong." in claim} == {True}
+
+
+def test_a_slider_of_neighbours_ends_at_the_number_of_rows(study, clouds):
+    comparison = study(clouds({"a": 12, "b": 12}), "knn:n_neighbors=3")
+    assert controls(comparison.experiment, comparison.problem.dataset)["0.n_neighbors"].parameter.stops()[-1] == 24

@@ -40,7 +40,7 @@ def fitted_models(comparison: Comparison) -> list[ModelRun]:
 def askable_models(comparison: Comparison) -> list[ModelRun]:
     """Those that can answer for rows that the table does not hold. If there are none, the page says why."""
     if all(model.estimator_spec is None for model in comparison.models):
-        st.info(f"{NO_MODEL} 'Where it fails' and 'Group by group' need none.")
+        st.info(f"{NO_MODEL} 'Where it fails' and 'By group' need none.")
         return []
     return [model for model in fitted_models(comparison) if model.estimator_spec is not None]
 
