@@ -105,10 +105,10 @@ def test_the_board_follows_a_held_knob_and_the_work_changes_only_when_it_is_let_
     knob = app.slider(label, app.expand(title))
     address, at_first, default = app.page.url, board.card(title).matrix, float(knob.get_attribute("aria-valuetext"))
     app.grab(knob)
-    held = hold(value, re.compile(f"={value}$"))
+    held = hold(value, re.compile(f"= {value}$"))
     assert held != at_first
     assert hold(default, "") == at_first
-    assert hold(value, re.compile(f"={value}$")) == held
+    assert hold(value, re.compile(f"= {value}$")) == held
     assert app.page.url == address
     with app.rerun():
         app.page.mouse.up()
