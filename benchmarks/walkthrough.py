@@ -42,7 +42,7 @@ def _decide(app: Driver) -> None:
     app.toggle("What a contact costs and a success is worth")
     for label, amount in AMOUNTS.items():
         app.enter(label, amount)
-    volume = app.expand("Review, amounts, rarity, volume")
+    volume = app.expand("Currency, volume, review and more")
     for label, text in VOLUME.items():
         app.enter(label, text)
     _step(app, "threshold", last=volume)

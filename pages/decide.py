@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from boundarylab.core.data.sources import source_name
 from boundarylab.pages.ui.sections import checking, final_test, handing_over, question, thresholds
 from boundarylab.pages.ui.shared import display, frame, state
 
-STEP = "decide-step"
+STEP, TABLE = "decide-step", "decide-table"  # among the choices: the step, and the table that it was reached on
 STEPS = {
     "threshold": ("Whom to flag", thresholds.show),
     "check": ("Check it", checking.show),
@@ -14,6 +15,9 @@ STEPS = {
 }
 
 comparison = state.work().comparison
+choices, table = state.work().choices, source_name(comparison.experiment.source)
+if choices.setdefault(TABLE, table) != table:
+    choices |= {TABLE: table, STEP: "threshold"}
 question.line()
 model = frame.one_model(deciding=True)
 
@@ -28,7 +32,7 @@ if model:
         st.button(
             f"Next: {titles[later[0]].lower()}",
             "decide-next",
-            on_click=state.work().choices.update,
+            on_click=choices.update,
             args=({STEP: later[0]},),
             icon=":material/arrow_forward:",
         )

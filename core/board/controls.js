@@ -138,7 +138,7 @@ export class Controls {
     this.report(this.setByHand);
   }
 
-  /** @param {import("./costs.js").Name} name @param {number | null} value */
+  /** @param {import("./costs.js").Name} name @param {number | string | null} value */
   reportCost(name, value) {
     if (name === "reviewCost") {
       // The cost of a review is given to learn which rows are worth one, so the handles go to the cheapest pair.

@@ -1,11 +1,13 @@
 // The boxes for the costs of the two mistakes, the gain, and the cost of a review.
 
 import { el } from "./dom.js";
-import { fill, numberField, typedNumber } from "./fields.js";
+import { fill, numberField } from "./fields.js";
 import { explain } from "./terms.js";
 
 const NAMES = /** @type {const} */ (["falseAlarm", "miss", "gain", "reviewCost"]);
 const REVIEW = "What it costs to have a person decide a row rightly. Give it, and doubtful rows get a third answer: review.";
+const CURRENCY = String.raw`([A-Z]{0,2}\p{Sc}|\p{L}{2,3}\.?)?`;
+const AMOUNT = new RegExp(String.raw`^${CURRENCY}\s*-?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?${CURRENCY}$`, "u");
 
 /** @typedef {typeof NAMES[number]} Name */
 
@@ -23,7 +25,7 @@ export function costsInForce({ stops, falseAlarm, miss, missColumn, gain, gainCo
 }
 
 export class Costs {
-  /** @param {((name: Name, value: number | null) => void) | undefined} onChange  Absent where no server listens. */
+  /** @param {((name: Name, value: number | string | null) => void) | undefined} onChange  Absent where no server listens. */
   constructor(onChange) {
     this.editable = Boolean(onChange);
     this.typing = "";
@@ -47,12 +49,14 @@ export class Costs {
       };
       field.onchange = () => {
         if (this.typing !== name) return;
-        if (field.value.trim() && typedNumber(field) === null) {
-          field.setCustomValidity(`“${field.value}” is not a number. Type one such as 5 or 0.5.`);
+        const text = field.value.trim();
+        if (text && !AMOUNT.test(text)) {
+          field.setCustomValidity(`“${field.value}” is not a number. Type one such as 0.5 or €1,200.`);
           return void field.reportValidity();
         }
         [this.typing, field.defaultValue] = ["", field.value];
-        onChange?.(name, typedNumber(field));
+        // The server reads a currency or the marks between thousands, or says why it cannot.
+        onChange?.(name, String(Number(text)) === text ? Number(text) : text || null);
       };
     }
   }
@@ -71,7 +75,7 @@ export class Costs {
       Object.assign(field, { readOnly: Boolean(column), title: column ?? "" });
     }
     const { falseAlarm, miss, gain, reviewCost } = labels;
-    [falseAlarm.children[0].textContent, gain.children[0].textContent] = manifest.contact ? ["Contact", "Success"] : ["False alarm", "Gain"];
+    [falseAlarm.children[0].textContent, gain.children[0].textContent] = manifest.contact ? ["Contact", "Success"] : ["False alarm", "Gain per catch"];
     explain(falseAlarm, `What it costs to flag ${manifest.contact ? "any row" : "a row that is negative"}.`);
     falseAlarm.hidden = gain.hidden = !manifest.stops.length;
     miss.hidden = gain.hidden || (manifest.contact && !manifest.miss && !manifest.missColumn);

@@ -76,8 +76,8 @@
  * @typedef {{name: string, title: string, help: string, layout: any, guides: object[], empty: string,
  *   options: [name: string, title: string, edit: ViewEdit][], option: string}} Chart
  *
- * @typedef {{threshold?: number | null, falseAlarm?: number | null, miss?: number | null, gain?: number | null,
- *   reviewCost?: number | null, lower?: number, share?: number | null, rows?: number | null, reading?: string, retry?: boolean, everyRow?: true,
+ * @typedef {{threshold?: number | null, falseAlarm?: number | string | null, miss?: number | string | null, gain?: number | string | null,
+ *   reviewCost?: number | string | null, lower?: number, share?: number | null, rows?: number | null, reading?: string, retry?: boolean, everyRow?: true,
  *   cell?: [slot: number, actual: number, predicted: number], trueClass?: number, view?: ViewEdit, clear?: true,
  *   stroke?: {code: number | null, spots: number[][]}, knob?: {slot: number, name: string, value: string}, undo?: true,
  *   redo?: true, pin?: number, unpin?: number, run?: string, starred?: boolean, name?: string, restore?: true,

@@ -119,7 +119,8 @@ class Saving:
         """The size of a total, without its sign, to the three digits that an estimate can bear."""
         rounded = float(f"{abs(total):.3g}")
         if self.unit == "costs":
-            return self.money.amount(rounded)
+            in_whole_units = self.money.currency and 10 <= rounded < 100  # 12.3 would be written as 12.30
+            return self.money.amount(round(abs(total)) if in_whole_units else rounded)
         return wording.amount(round(rounded) if rounded >= 1 else float(f"{rounded:.1g}"))
 
     def signed(self, total: float) -> str:
@@ -161,10 +162,14 @@ class Saving:
         return _AMOUNTS[self.unit][high < 0].format(f"{self.size(near)} to {self.size(far)}")
 
     @property
+    def interval_text(self) -> str:
+        """The interval in words, with a warning if chance alone could account for the saving."""
+        return self.range_text + (", so it could be luck" if self.is_unclear and self.total else "")
+
+    @property
     def sentences(self) -> list[str]:
         """The headline, its rule, its interval, and how any budget in rows was read."""
-        luck = ", so it could be luck" if self.is_unclear and self.total else ""
-        said = [self.headline, self.about_rule, f"The 95% interval is {self.range_text}{luck}.", self.budget_note]
+        said = [self.headline, self.about_rule, f"The 95% interval is {self.interval_text}.", self.budget_note]
         return [sentence for sentence in said if sentence]
 
     @property

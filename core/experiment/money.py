@@ -1,12 +1,12 @@
 """Holds the currency of the costs and the number of cases in real use, and writes amounts in those terms."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
 from .. import wording
 from ..errors import InputError
+from .amounts import is_sign
 
 LONGEST_CURRENCY, LONGEST_WORDS, MOST_CASES = 16, 30, 10**12
 _EXAMPLE = 'as in "20,000 customers a month"'
@@ -105,6 +105,17 @@ class Money:
         """These terms with a currency as it was typed. Empty text takes the currency away."""
         return Money(" ".join(str(typed).split()), self.volume)
 
+    def with_typed_currency(self, currency: str) -> "Money":
+        """These terms after a cost was typed with this currency, or with "". The first that is typed is taken up.
+
+        Raises InputError for another sign than that of the other costs.
+        """
+        if is_sign(currency) and is_sign(self.currency) and currency[-1] != self.currency[-1]:
+            raise InputError(
+                f"The costs are in {self.currency}, so one cannot be in {currency}. Convert it, or change the currency."
+            )
+        return self.with_currency(self.currency or currency)
+
     def with_volume(self, typed: object) -> "Money":
         """These terms with a volume as it was typed. Empty text takes the volume away."""
         return Money(self.currency, Volume.parse(typed) if str(typed).strip() else None)
@@ -116,13 +127,15 @@ class Money:
 
     def _marked(self, digits: str) -> str:
         """A number that is already written out, with the currency: "−€1,200", or "1,200 CHF" for one with no sign."""
-        if not any(unicodedata.category(letter) == "Sc" for letter in self.currency[-1:]):
+        if not is_sign(self.currency):
             return f"{digits} {self.currency}".strip()
         return f"−{self.currency}{digits[1:]}" if digits.startswith("−") else f"{self.currency}{digits}"
 
     def amount(self, value: float) -> str:
         """An amount with the currency. A sum of money that has cents shows both their digits."""
         digits = wording.amount(value)
+        if self.currency and 100 <= abs(value) < 1000:  # four digits would stop halfway through the cents
+            digits = f"{value:,.2f}".removesuffix(".00").replace("-", "−")
         return self._marked(f"{digits}0" if self.currency and re.search(r"\.\d$", digits) else digits)
 
     def per_row(self, value: float | None) -> str:

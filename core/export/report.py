@@ -129,7 +129,8 @@ def _live_board(comparison: Comparison) -> str:
         "(down) and what it answers (across). The last table gives every measure, with its 95% interval."
     )
     slider = "Drag the slider to try another cut-off. The rest of this report stays at the one that was chosen."
-    said = markup.paragraphs([reading], "quiet") + markup.paragraphs([slider] * comparison.two_class, "quiet screen")
+    said = markup.paragraphs([f"{sections.scored_rows(comparison)} {reading}"], "quiet")
+    said += markup.paragraphs([slider] * comparison.two_class, "quiet screen")
     return f'<h2>The models side by side</h2>{said}<div id="board"></div>'
 
 

@@ -61,12 +61,12 @@ def first_page(
 
 def _findings(evidence: Evidence) -> str:
     """The sections on the decision, what it is worth, what happens to 1,000 cases, and how sure that is."""
-    saving = evidence.saving
+    saving, limit = evidence.saving, briefing.price_of_limit(evidence)
     worth = "What it gains" if not (saving and saving.unit == "costs") else "What it saves"
     worth = "What it loses" if saving and saving.total < 0 else worth
     sections = {
         "The decision": _bold_opening(briefing.decision(evidence)) + markup.paragraphs([briefing.choice(evidence)]),
-        worth: _bold_opening(briefing.worth(evidence)),
+        worth: _bold_opening(briefing.worth(evidence)) + (_bold_opening([limit]) if limit else ""),
         f"What happens to 1,000 {evidence.cases}": picture(evidence),
         "How sure that is": markup.paragraphs([" ".join(briefing.sureness(evidence))]),
     }

@@ -81,6 +81,12 @@ def sealed_result(comparison: Comparison, files: Files, job_cache: JobCache) -> 
     )
 
 
+def scored_rows(comparison: Comparison) -> str:
+    """Says which rows the board's figures are for. The final test's can be as many, so it tells the two apart."""
+    apart = ", and not on the rows that were sealed for the final test" if comparison.test_rows else ""
+    return f"On {comparison.problem.split.description}{apart}."
+
+
 def performance(comparison: Comparison) -> str:
     """The section that judges the chosen model as a diagnostic test is judged; empty with three or more classes."""
     if not comparison.two_class or (chosen := comparison.chosen).error:
@@ -89,9 +95,10 @@ def performance(comparison: Comparison) -> str:
     found = found[found["Measure"].isin(_MEANINGS) & found["Estimate"].notna()]
     shown = {"Measure": found["Measure"], "Value (95% interval)": found["For print"], "Count": found["Count"]}
     table = markup.table(pd.DataFrame(shown | {"Meaning": found["Measure"].map(_MEANINGS)}), "meanings")
-    about = f"On {comparison.problem.split.description}. The positives are '{comparison.scorer.shown_positive}'."
+    about = f"{scored_rows(comparison)} The positives are '{comparison.scorer.shown_positive}'."
     reviews = " Reviewed rows count as decided rightly." if comparison.scorer.reviews else ""
-    return markup.section(f"{chosen.title}, measure by measure", markup.paragraphs([about + reviews], "quiet"), table)
+    title = f"{chosen.title} on the {comparison.problem.split.scored_name} rows, measure by measure"
+    return markup.section(title, markup.paragraphs([about + reviews], "quiet"), table)
 
 
 def totals(comparison: Comparison) -> str:
@@ -99,7 +106,7 @@ def totals(comparison: Comparison) -> str:
     if not comparison.models:
         return ""
     table, chosen = board_table(comparison).drop(columns="Threshold"), comparison.chosen
-    rows = f"On {comparison.problem.split.description}, with 95% intervals."
+    rows = f"{scored_rows(comparison)} The brackets hold 95% intervals."
     about = markup.paragraphs([rows, profit_of_whole(comparison)], "quiet")
     found = markup.section("The models side by side", about, markup.table(table))
     enough = len(comparison.truth) >= 10 * FEWEST_ROWS and not (chosen.error or why_no_tenths(comparison))

@@ -47,7 +47,7 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
 
 def _in_force(comparison: Comparison, model: ModelRun) -> Trace:
     """The dot for the decision in force. It lies off a line that is drawn for one threshold, if it has more."""
-    name = "Each row's own stakes" if comparison.scorer.by_row else "In force"
+    name = "Each row's own stakes" if comparison.scorer.by_row else "Your decision"
     marker = {"size": 13, "color": model_colour(model.slot)}
     return {"mode": "markers", "marker": marker, "name": name, "hoverinfo": "name"}
 

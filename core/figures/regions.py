@@ -115,6 +115,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
     """The drawn rows as points: hollow for training rows, solid for scored. Each carries its row, for a click."""
     plot_data, picture, traces = comparison.pictures.plot_data, picture_of(comparison), []
     named = {cluster.label for cluster in picture.clusters} if isinstance(picture, Map) else set()
+    has_legend = _names_fit(comparison) and any(style.label not in named for style in class_styles(comparison))
     size = float(np.clip(30 * len(plot_data.drawn) ** -0.21, 4.5, 13))
     for rows, solid in ((plot_data.drawn_train, False), (plot_data.drawn_scored, True)):
         opacity = 0.35 if plot_data.crowded and not solid else 1
@@ -130,7 +131,7 @@ def point_traces(comparison: Comparison) -> list[Trace]:
                     "mode": "markers",
                     "marker": {"color": style.colour, "symbol": symbol, "size": size if solid else 0.75 * size},
                     "name": plain(style.label),
-                    "showlegend": solid and style.label not in named and _names_fit(comparison),
+                    "showlegend": solid and has_legend,
                     "hovertemplate": f"{plain(style.label)}, {kind} row<extra></extra>",
                     "opacity": opacity,
                     "unselected": {"marker": {"opacity": 1}},

@@ -38,7 +38,9 @@ class Keeper:
 
     def attach(self, work: Workspace, afresh: bool = False) -> None:
         """Saves the workspace's steps from now on. Unless `afresh`, it reads the seal's record and a lesson's draft."""
-        work.on_step = self._stepped
+        work.on_step, folder = self._stepped, self.folder
+        if not folder.among:  # on a shared server a folder is one browser's, whose tabs share their ledger already
+            work.record.read_stored = lambda: read_desk(folder).record
         self.lesson = {} if afresh else dict(self._learn_record(work).lesson)
 
     @contextlib.contextmanager
@@ -237,8 +239,7 @@ class Keeper:
     def _learn_record(self, work: Workspace) -> Desk:
         """Takes the seal's record from the disk into the tab's ledger, and gives the desk that held it."""
         desk = read_desk(self.folder)
-        if unknown := set(desk.record.split()) - set(work.record.ledger.to_text().split()):
-            work.record.ledger.add_text(" ".join(part for part in desk.record.split() if part in unknown))
+        work.record.learn_text(desk.record)
         return desk
 
     def _note_record(self, work: Workspace) -> None:

@@ -11,6 +11,7 @@ from ..data.painting import Painting
 from ..errors import InputError
 from ..evaluation.decision import Decision
 from ..evaluation.thresholds import RULES
+from ..experiment.amounts import typed_amount
 from ..experiment.settings import Experiment
 from ..wording import amount
 from . import column_edits, focusing, marking
@@ -19,6 +20,7 @@ from .workspace import Notice, Workspace
 Message = Mapping[str, Any]  # `Edit` in board/types.js, with its number
 
 MOST_SENDERS = 20
+_AMOUNTS = ("false_alarm", "miss", "gain", "review_cost")  # these may come as they were typed
 _DECIDING = {"threshold": "threshold", "falseAlarm": "false_alarm", "miss": "miss", "gain": "gain"}
 _DECIDING |= {"share": "level", "rows": "top", "reviewCost": "review_cost", "lower": "review_above"}
 
@@ -118,12 +120,21 @@ def _decide(work: Workspace, changes: dict[str, Any]) -> None:
 
     A contact's cost is typed before a success's worth, so it cannot be refused for passing the old worth.
     """
+    money = work.experiment.money
+    for name in _AMOUNTS:
+        if isinstance(changes.get(name), str):
+            changes[name], currency = typed_amount(changes[name])
+            money = money.with_typed_currency(currency)
+
+    def decided(**more: float) -> bool:
+        return work.apply(lambda experiment: replace(experiment, money=money).deciding(**changes, **more))
+
     was, cost = work.experiment.decision, changes.get("false_alarm")
     by_number = was.contact and not (was.gain_column or was.miss_column)
     if not (by_number and cost is not None and cost >= was.gain + was.miss):
-        if work.apply(lambda experiment: experiment.deciding(**changes)) and was.rule and changes.get("review_cost"):
+        if decided() and was.rule and changes.get("review_cost"):
             work.notices += (Notice(f"Review needs two thresholds, so the rule '{RULES[was.rule]}' no longer holds."),)
-    elif work.apply(lambda experiment: experiment.deciding(**changes, gain=2 * cost)):
+    elif decided(gain=2 * cost):
         work.notices += (Notice(f"A success must be worth more than a contact, so it is now {amount(2 * cost)}."),)
 
 

@@ -5,6 +5,7 @@ its own, which also copies what is known of the present table into the tab's exp
 """
 
 import weakref
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,6 +24,7 @@ class Record:
 
     def __init__(self) -> None:
         self.ledger = Ledger()
+        self.read_stored: Callable[[], str] | None = None  # gives the record on disk, which other browsers may add to
         self._showing = True  # whether the tab's page shows results
         self._watched: weakref.ref[Comparison] | None = None  # the one whose results are shown as they come
 
@@ -30,6 +32,21 @@ class Record:
         """Writes to this ledger from now on, and brings along all that is known so far."""
         ledger.absorb(self.ledger)
         self.ledger = ledger
+
+    def catch_up(self) -> None:
+        """Takes in whatever has been added to the record on disk."""
+        if read := self.read_stored:
+            self.learn_text(read())
+
+    def learn_text(self, text: str) -> None:
+        """Takes in what is new in a record that `Ledger.to_text` wrote."""
+        if unknown := set(text.split()) - set(self.ledger.to_text().split()):
+            self.ledger.add_text(" ".join(part for part in text.split() if part in unknown))
+
+    def up_to_date(self, comparison: Comparison) -> Comparison:
+        """The comparison with its table's record as it is now, for a file that is made after the page was drawn."""
+        self.catch_up()
+        return self._with_record(comparison, comparison.experiment)
 
     def learn(self, experiment: Experiment) -> None:
         """Takes in the openings and earlier splits that an experiment holds."""
@@ -59,6 +76,7 @@ class Record:
         """Notes whether the tab's page shows results, and gives the comparison with what other tabs have added."""
         self._count_if_shown(comparison)
         self._showing = results
+        self.catch_up()
         return self._continued(comparison, comparison.experiment)
 
     def follow(self, before: Comparison, after: Comparison) -> Comparison:
@@ -76,13 +94,16 @@ class Record:
     def _continued(self, comparison: Comparison, experiment: Experiment) -> Comparison:
         """The comparison with its table's uses and openings from the ledger, and with its fits watched."""
         self.learn(experiment)
+        comparison = self._with_record(comparison, experiment)
+        self._watch(comparison)
+        return comparison
+
+    def _with_record(self, comparison: Comparison, experiment: Experiment) -> Comparison:
+        """The comparison with this experiment, which is given its table's uses and openings from the ledger."""
         uses = self.ledger.other_uses(experiment, _used_rows(comparison))
         known = self.ledger.openings(old_table_digest(experiment)) + self.ledger.openings(table_identity(experiment))
         experiment = replace(experiment, uses=uses, openings=merged_openings(experiment.openings, known))
-        if experiment != comparison.experiment:
-            comparison = replace(comparison, experiment=experiment)
-        self._watch(comparison)
-        return comparison
+        return comparison if experiment == comparison.experiment else replace(comparison, experiment=experiment)
 
     def _count_if_shown(self, comparison: Comparison) -> None:
         """Counts the comparison's split as used if the page shows any result of it.

@@ -1,11 +1,15 @@
 """The sentence that the Decide page opens with, and the way that it says the threshold is set."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from boundarylab.core.analyses.deciding import outcome, sealed_report, ways
+from boundarylab.core.analyses.deciding.departure import departure_of
+from boundarylab.core.analyses.deciding.tally import rounded_by_class
 from boundarylab.core.data.dataset import TargetSpec
 from boundarylab.core.evaluation.decision import Decision
+from boundarylab.core.export.report import to_report
 
 # Four of the ten rows are positive. Above 0.5 lie three of them, and two others.
 TEN = pd.DataFrame(
@@ -74,3 +78,49 @@ def test_the_reason_for_an_undefined_metric_stands_outside_the_table(study, clou
     table = sealed_report.result_table(comparison, measures).set_index("Metric")
     assert table.loc["Precision"].iloc[0] == "undefined"
     assert sealed_report.why_undefined(comparison, measures)[0].startswith("Precision is undefined. ")
+
+
+# At a miss of 4, following the costs raises 3 false alarms and misses none. Flagging everyone raises 6.
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [
+        (
+            {"rule": "budget", "level": 0.1},  # it misses 3
+            "Keeping to this budget costs about 900 more on 1,000 cases than following the costs, which flags 70%: "
+            "1.200 each, against 0.300. Even flagging them all does better, at 0.600.",
+        ),
+        ({"rule": "budget", "top": 1}, "costs about 9 more on 10 cases"),
+        ({"threshold": 0.12}, "this cut-off costs about 100 more on 1,000 cases"),  # one more false alarm
+        ({"threshold": 0.25}, "Keeping to this cut-off comes to the same as following the costs."),
+        ({"threshold": 0.85, "gain": 1}, "earns about 700 less on 1,000 cases"),  # 2 − 8, against 4 − 3
+    ],
+)
+def test_a_limit_is_priced_against_following_the_costs(decided, limit, said):
+    comparison = decided(miss=4, **limit)
+    assert said in departure_of(comparison, comparison.chosen).text()
+
+
+@pytest.mark.parametrize("decision", [{"miss": 4}, {"rule": "budget"}, {"threshold": 0.7}])
+def test_nothing_departs_from_costs_that_are_followed_or_were_not_given(decided, decision):
+    comparison = decided(**decision)
+    assert departure_of(comparison, comparison.chosen) is None
+
+
+def test_a_minimum_is_set_beside_what_the_costs_really_give(study, clouds):
+    frame = clouds({"no": 220, "yes": 80})
+    limited, free = (study(frame, "lda", decision=Decision(miss=9, rule=rule)) for rule in ("precision", None))
+    own, other = (each.measures(each.chosen).estimates["cost"].value for each in (limited, free))
+    assert own != other and departure_of(limited, limited.chosen).extra_cost == pytest.approx(1000 * (own - other))
+
+
+@pytest.mark.slow
+def test_the_report_prices_a_budget_on_its_first_page_and_names_the_rows_of_its_measures(study, clouds):
+    comparison = study(clouds({"no": 220, "yes": 80}), "lda", decision=Decision(miss=9, rule="budget"))
+    first, rest = to_report(comparison, {}, comparison.job_cache).decode().split("How the models were judged")
+    assert "<strong>Keeping to this budget costs about" in first
+    assert "LDA on the validation rows, measure by measure" in rest and "and not on the rows that were sealed" in rest
+
+
+def test_counts_out_of_a_thousand_add_up_to_the_nearest_totals():
+    caught, alarms, missed, passed = rounded_by_class(1000 * np.array([223, 309, 27, 328]) / 887, 1000)
+    assert (caught + alarms, caught + missed, caught + alarms + missed + passed) == (600, 282, 1000)

@@ -23,9 +23,10 @@ def test_the_table_by_tenths_follows_the_hand_calculation(study):
     table = reach.tenths_table(comparison, comparison.chosen)
     assert table.iloc[1].tolist() == ["10–20%", "10", "4", "40%", "60%", "3.0", "80"]
     assert table.iloc[-1].tolist()[-3:] == ["100%", "1.0", "0"]
+    # A contact pays above a chance of 0.2, which 79 rows have. They hold 12 of the 20 positives.
     assert (
         reach.reach(comparison, comparison.chosen)
-        == "Contacting the top 10% reaches 40% of 'y: 1', 4.0 times as many as at random."
+        == "Contacting 79% of rows, as decided, reaches 60% of 'y: 1', 0.8 times as many as at random."
     )
 
 

@@ -97,7 +97,7 @@ def test_a_cost_that_is_no_number_gives_way_to_the_one_in_force(tab):
         miss.fill("5k")
         miss.press("Enter")
         expect(app.page.locator(".bl-controls input:invalid")).to_have_value("5k")
-        app.enter("Gain", 2)
+        app.enter("Gain per catch", 2)
         expect(miss).to_have_value("1")
         expect(app.page.locator(".bl-controls input:invalid")).to_have_count(0)
 

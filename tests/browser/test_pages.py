@@ -107,7 +107,7 @@ def test_a_picture_can_be_read_and_painted_by_keyboard(app, board):
 
 def test_a_share_of_positives_can_be_typed_and_taken_away_again(tab):
     with tab(link("decide", "logistic")) as app:
-        app.expand("Review, amounts, rarity, volume")
+        app.expand("Currency, volume, review and more")
         app.enter("Share of positives in use", 0.05)
         assert experiment(app).decision.prevalence == 0.05
         app.enter("Share of positives in use", "")

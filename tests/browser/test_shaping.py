@@ -51,7 +51,7 @@ def test_the_hotel_job_done_by_clicking_gives_the_commands_matrices(app, board, 
     app.settle()
 
     app.visit("Decide")
-    app.expand("Review, amounts, rarity, volume")
+    app.expand("Currency, volume, review and more")
     app.choose("Misses by row", "As in value")
     app.enter("False alarm", 60)
     app.visit("Compare")

@@ -15,7 +15,7 @@ def test_the_gains_chart_marks_the_budget(study, clouds):
     scores = comparison.chosen.fit.result().scores[:, comparison.positive_index]
     top = np.argsort(-scores)[: len(scores) // 5]
     (mark,) = (
-        trace for trace in threshold_figure(comparison, comparison.chosen, None).data if trace.name == "In force"
+        trace for trace in threshold_figure(comparison, comparison.chosen, None).data if trace.name == "Your decision"
     )
     assert (mark.x[0], mark.y[0]) == pytest.approx((0.2, comparison.truth[top].sum() / comparison.truth.sum()))
 

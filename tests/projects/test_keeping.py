@@ -13,6 +13,7 @@ from boundarylab.core.data.sources import Builtin, File
 from boundarylab.core.experiment import stored
 from boundarylab.core.experiment.write_up import WriteUp
 from boundarylab.core.workspace import datasets, focusing, marking, new_rows
+from boundarylab.core.workspace.reporting import report_maker
 from boundarylab.core.workspace.workspace import Workspace
 from tests.projects.conftest import OTHER, START, TABLE
 from tests.workspace.conftest import customers
@@ -182,3 +183,18 @@ def test_a_name_that_is_empty_too_long_or_taken_is_refused(new_tab, folder, name
     with pytest.raises(ValueError, match="name"):
         folder.rename(tab.id_of("customers.csv"), name)
     assert names(folder) == ["customers.csv", "others.csv"]
+
+
+@pytest.mark.slow
+def test_an_opening_in_another_browser_ends_the_clean_result_on_a_page_and_in_its_report(new_tab):
+    def open_test(tab):
+        return tab.do(Workspace.apply, lambda _: sealed.opened(tab.work.comparison))
+
+    desktop = open_test(new_tab().upload())
+    phone, tablet = (new_tab().open("customers.csv").work for _ in range(2))
+    report = report_maker(tablet)  # its button is on the screen already
+    assert sealed.seal_of(phone.comparison, phone.files, phone.job_cache).clean
+    open_test(desktop.miss(9))
+    phone.attend(results=True)
+    assert "opened 2 times" in sealed.seal_of(phone.comparison, phone.files, phone.job_cache).account
+    assert b"opened 2 times" in (made := report()) and b"figures are clean" not in made

@@ -19,6 +19,7 @@ from ...evaluation.intervals import share, widened
 from ...evaluation.saving import Judged
 from ...fitting.own_models import OwnModel
 from . import sealed
+from .departure import departure_of
 from .threshold import cost_terms
 
 LONGEST_NAME, LONGEST_FILTER = 60, 80  # characters
@@ -238,6 +239,13 @@ def worth(evidence: Evidence) -> list[str]:
         review = "" if price is None else f", and a review {saving.money.amount(price)}"
         basis = f"This assumes that a wrong answer costs {span}{review}."
     return [saving.headline, saving.about_rule, earnings, saving.budget_note, basis]
+
+
+def price_of_limit(evidence: Evidence) -> str:
+    """Says what any budget, minimum or cut-off of the user's costs against following the costs; otherwise empty."""
+    departure = departure_of(evidence.comparison, evidence.comparison.chosen)
+    where = f"the {evidence.cases} that served to choose the model" if evidence.on_test else ""
+    return departure.text(where) if departure else ""
 
 
 def sureness(evidence: Evidence) -> list[str]:

@@ -23,20 +23,16 @@ CHANCE = 0.05
 _LENGTHS = {"D": "%Y-%m-%d", "W": "week of %Y-%m-%d", "M": "%Y-%m", "Q": "%Y Q%q", "Y": "%Y"}
 
 
-def why_no_later_rows(comparison: Comparison) -> str:
-    """How the rows are split, for a comparison that has no one set of later rows to set against its training rows."""
+def why_no_later_rows(comparison: Comparison) -> tuple[str, str]:
+    """Says why it is not known whether the results will last, where no rows are later ones, and how to find out."""
     split = comparison.problem.split
     if split.mode == "given":
-        return "These scores were made elsewhere, so there are no training rows to compare later rows with."
+        return "Not known: these scores were made elsewhere, so there are no training rows to compare with.", ""
+    how = "To find out, click the rows in the question above, and {}split them by a date or score on a test file."
     if split.mode == "train":
-        return (
-            "The model is scored on the rows that fitted it, so it has learnt from every period. To try it on later "
-            "rows, score on validation rows and split them by a date, or add a test file, on the Data page."
-        )
-    return (
-        "These rows are split at random, so the model has learnt from every period. To try it on later rows, split "
-        "them by a date or add a test file on the Data page, or give rows to predict in the step Hand over."
-    )
+        return "Not known: the model is scored on the rows that fitted it.", how.format("hold some out: ")
+    answer = "Not known: the rows are split at random, so the model has not been tried on later ones."
+    return answer, f"{how.format('')} Hand over also checks whether new rows differ."
 
 
 def shift_sentences(shifts: Shifts, rows: str) -> list[str]:

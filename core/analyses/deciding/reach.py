@@ -1,10 +1,12 @@
 """Whom a model reaches when it flags from the top down, in a table and in a sentence."""
 
+import numpy as np
 import pandas as pd
 
 from ... import wording
 from ...comparison.comparison import Comparison
 from ...comparison.model_run import ModelRun
+from ...comparison.saving import judged_on_board
 from ...evaluation.gains import by_tenths
 from ...evaluation.ranking import why_unranked
 from ...models.budget import untied
@@ -54,13 +56,18 @@ def tenths_caption(comparison: Comparison) -> str:
 
 
 def reach(comparison: Comparison, model: ModelRun) -> str:
-    """Says what share of the positives the model reaches within the budget, or else within the top tenth."""
+    """Says what share of the positives the model reaches with the rows that it flags, against picking at random."""
     decision = comparison.experiment.decision
     if comparison.scorer.budgeted:
         estimates = comparison.measures(model).estimates
         top, reached, lift = decision.budget_text, estimates["recall"].value or 0, estimates["lift"].value or 0
     else:
-        top, (reached, lift) = "the top 10%", _tenths(comparison, model).iloc[0][["reached", "lift"]]
+        judged = judged_on_board(comparison, model)
+        flagged = np.mean([answers.given == 1 for answers in judged.repeats], axis=0)
+        share, reached = float(np.average(flagged, weights=judged.weight)), float(flagged[comparison.truth].mean())
+        if not share:
+            return f"This decision flags no rows, so its flags reach none of '{comparison.scorer.shown_positive}'."
+        top, lift = f"{wording.percent(share)} of rows, as decided,", reached / share
     if comparison.scorer.budgeted and decision.top:
         top += f" of {comparison.problem.split.whole_scored:,}"
     if comparison.scorer.budgeted and comparison.scorer.by_row:

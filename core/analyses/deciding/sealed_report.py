@@ -46,11 +46,20 @@ def saving_on_test(comparison: Comparison) -> Saving | None:
 def outcome(comparison: Comparison, test: Measures) -> str:
     """Gives the test's main result: its profit, lift or cost."""
     name, money = comparison.headline[0], comparison.experiment.money
-    if name == "lift":
-        return f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1."
     if name == "profit":
         return f"It earns {in_money(test.estimates[name], money.amount)}."
-    return f"It costs {in_money(test.estimates[name], money.per_row)} per row." if is_priced(comparison) else ""
+    said = [f"It costs {in_money(test.estimates['cost'], money.per_row)} per row."] if is_priced(comparison) else []
+    if name == "lift":
+        said.append(f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1.")
+    return " ".join(said)
+
+
+def how_sure(comparison: Comparison, test: Measures) -> str:
+    """Gives the intervals of the test's result and of its saving, for a page that has already stated the saving."""
+    said = [outcome(comparison, test)]
+    if saving := saving_on_test(comparison):
+        said.append(f"Against {saving.rule_text}, the 95% interval on {saving.volume_text} is {saving.interval_text}.")
+    return " ".join(filter(None, [*said, other_share(comparison, test)]))
 
 
 def against_no_model(comparison: Comparison, test: Measures) -> str:

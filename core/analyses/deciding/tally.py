@@ -1,6 +1,7 @@
 """Counts what happens to 1,000 cases under a decision, for the picture on the report's first page."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -26,7 +27,8 @@ def tally(judged: Judged) -> list[FateCount]:
     """How many of 1,000 cases meet each fate that the decision allows, at any expected share of positives."""
     repeats, weight = [_fates(judged.scorer, answers) for answers in judged.repeats], judged.weight
     exact = CASES * np.mean([[weight[inside].sum() for inside in each.values()] for each in repeats], axis=0)
-    counts = zip(repeats[0], rounded(exact / weight.sum(), CASES), exact, strict=True)
+    whole = (rounded_by_class if judged.scorer.two_class else rounded)(exact / weight.sum(), CASES)
+    counts = zip(repeats[0], whole, exact, strict=True)
     return [FateCount(fate, int(count), is_seen=bool(size)) for fate, count, size in counts]
 
 
@@ -47,3 +49,18 @@ def rounded(exact: np.ndarray, total: int) -> np.ndarray:
     counts = np.floor(exact + 1e-9).astype(int)
     counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1
     return counts
+
+
+def rounded_by_class(exact: np.ndarray, total: int) -> np.ndarray:
+    """Rounds the counts of positives and of negatives that get each answer, which come in pairs, keeping their total.
+
+    Each goes up or down, in the way that brings the sums for each answer and each class nearest to the true ones.
+    """
+
+    def errors(counts: np.ndarray) -> tuple[float, float, float]:
+        off = (counts - exact).reshape(-1, 2)
+        in_sums = np.abs(off.sum(axis=0)).sum() + np.abs(off.sum(axis=1)).sum()
+        return abs(counts.sum() - total), round(in_sums, 6), np.abs(off).sum()
+
+    ends = zip(np.floor(exact + 1e-9), np.ceil(exact - 1e-9), strict=True)
+    return min((np.array(counts, dtype=int) for counts in product(*ends)), key=errors)

@@ -12,6 +12,7 @@ from ...comparison.own_stakes import stakes_saving
 from ...comparison.paired_tests import answers_of
 from ...comparison.results import needs_no_model
 from ...comparison.running import start_choice, why_no_rule
+from ...comparison.saving import is_priced
 from ...errors import counted
 from ...evaluation.decision import Decision
 from ...evaluation.formulas import Answers
@@ -21,7 +22,7 @@ from ...evaluation.sweep import RowCosts, sweep
 from ...evaluation.thresholds import RULES, Choice
 from ...experiment.money import Money
 from ...runtime.jobs import Job, JobCache
-from .tally import rounded
+from .tally import rounded_by_class
 
 
 def advice_for(comparison: Comparison, model: ModelRun, job_cache: JobCache) -> Job[Choice] | None:
@@ -52,7 +53,7 @@ def in_counts(answers: Answers, row_costs: RowCosts, positive: str, rows: int = 
     rows = rows or next((n for n in (1000, 10_000, 100_000) if n * share >= 10), 1_000_000)
     fates = [(answers.given == answer) & side for answer in (1, 2, 0) for side in (truth, ~truth)]
     exact = rows * np.array([(row_costs.weight * inside).mean() for inside in fates])
-    caught, alarms, found, cleared, missed, _ = rounded(exact, rows).tolist()
+    caught, alarms, found, cleared, missed, _ = rounded_by_class(exact, rows).tolist()
     said = (
         f"Of {rows:,} rows it flags {caught + alarms:,}, catches {caught:,} of {caught + found + missed:,} "
         f"'{positive}', and raises {counted(alarms, 'false alarm')}."
@@ -118,13 +119,15 @@ def account(comparison: Comparison, model: ModelRun) -> list[str]:
         else:
             other = f"Flagging everyone earns {money.amount(flagging)}, and no one {money.amount(passing)}"
         lines.append(f"On {split.whole_description} it earns {in_money(estimates['profit'], money.amount)}. {other}.")
-    elif budgeted:
+    elif budgeted and not is_priced(comparison):
         lines.append(f"On {split.description} its lift is {with_interval(estimates['lift'])}.")
     else:
         lines.append(
             f"On {split.description} it costs {in_money(cost, money.per_row)} per row. Flagging everyone costs "
             f"{money.per_row(everyone)}, and flagging no one {money.per_row(no_one)}."
         )
+        if budgeted:
+            lines[-1] += f" Its lift is {with_interval(estimates['lift'])}."
     if review is not None and not decision.earns:
         lines[-1] += f" Reviewing everyone costs {money.per_row(review)}."
     if saving := stakes_saving(comparison, model):

@@ -1,4 +1,4 @@
-"""The Decide page's second step: whether the model is really ahead, whether it will last, and whom it reaches first."""
+"""The Decide page's second step: whether the model is really ahead, whether it will last, and whom it reaches."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -85,7 +85,7 @@ def _disagreement(comparison: Comparison, model: ModelRun, others: dict[int, Mod
 
 
 def _reach(comparison: Comparison, model: ModelRun, picture: DeltaGenerator, evidence: DeltaGenerator) -> None:
-    st.caption("Whom does it reach first?")
+    st.caption("Whom does it reach?")
     if reason := (reach.why_no_tenths(comparison) if comparison.two_class else ONE_CLASS):
         display.sentences([reason])
         return
@@ -102,7 +102,9 @@ def _by_time(comparison: Comparison, model: ModelRun, evidence: DeltaGenerator) 
     st.caption("Will it last?")
     shifts, dates = comparison.prepared.shifts, over_time.date_columns(comparison)
     if shifts is None:
-        display.sentences([over_time.why_no_later_rows(comparison)])
+        answer, way_out = over_time.why_no_later_rows(comparison)
+        display.answer(answer, "lasting")
+        display.sentences([way_out], quiet=True)
     else:
         first, *others = over_time.shift_sentences(shifts, comparison.problem.split.later_name)
         display.answer(first, "lasting")

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from boundarylab.core.analyses.deciding import outcome, sealed, sealed_report
+from boundarylab.core.analyses.deciding.departure import departure_of
 from boundarylab.core.comparison.comparison import Comparison
 from boundarylab.core.comparison.model_run import ModelRun
 from boundarylab.core.evaluation.metrics import Measures
@@ -61,4 +62,6 @@ def _evidence(comparison: Comparison, measures: Measures) -> None:
         else:  # it wraps long names
             counts = pd.DataFrame(measures.counts, index=classes, columns=comparison.scorer.answer_names)
             st.table(counts.rename(index=plain, columns=plain))
-        display.sentences([sealed_report.against_no_model(comparison, measures)])
+        display.sentences([sealed_report.how_sure(comparison, measures)])
+        if departure := departure_of(comparison, comparison.chosen):
+            display.sentences([departure.text(comparison.problem.split.description)])

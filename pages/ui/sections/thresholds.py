@@ -3,6 +3,7 @@
 import streamlit as st
 
 from boundarylab.core.analyses.deciding import outcome
+from boundarylab.core.analyses.deciding.departure import departure_of
 from boundarylab.core.analyses.deciding.threshold import account, advice_for, advice_sentence, doubts, in_money
 from boundarylab.core.comparison.caveats import about_repeats, budget_in_sample, profit_of_whole
 from boundarylab.core.comparison.comparison import Comparison
@@ -40,6 +41,8 @@ def _two_classes(comparison: Comparison, model: ModelRun) -> None:
     promise, warnings = promise_of(comparison, model), doubts(comparison, model)
     with picture:  # messages stand beside the controls, and so do not move them from under the pointer
         with st.container():
+            if departure := departure_of(comparison, model):
+                (st.warning if departure.extra_cost > 0 else st.info)(plain(departure.text()))
             _distortion(model)
             for warning in filter(None, [*warnings, why_not_by_row(scorer)]):
                 st.info(plain(warning))

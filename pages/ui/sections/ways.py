@@ -13,7 +13,7 @@ from boundarylab.core.comparison.saving import is_priced
 from boundarylab.core.evaluation.applying import why_no_review
 from boundarylab.core.evaluation.metrics import METRICS
 from boundarylab.core.evaluation.thresholds import MINIMUMS
-from boundarylab.core.parameters import spell, typed_number
+from boundarylab.core.parameters import spell
 from boundarylab.core.workspace import inbox
 
 from ..shared import display, state
@@ -56,11 +56,13 @@ def extras(comparison: Comparison) -> None:
     """Draws the fold for how the model will be used. It opens when anything in it is in force."""
     decision, money = comparison.experiment.decision, comparison.experiment.money
     used = any([decision.review_cost, decision.stake_columns, decision.prevalence, money.volume, money.currency])
-    with display.panel("Review, amounts, rarity, volume" if comparison.two_class else "Review, volume", used):
+    with display.panel(
+        "Currency, volume, review and more" if comparison.two_class else "Currency, volume, review", used
+    ):
+        _volume(comparison)
         _review(comparison)
         if comparison.two_class:
             _real_use(comparison)
-        _volume(comparison)
 
 
 def _minimum(comparison: Comparison) -> None:
@@ -126,7 +128,7 @@ def _costs_that_only_price(comparison: Comparison) -> None:
     with display.panel("Costs, to put a value on the result", is_priced(comparison) or decision.rule == "cost"):
         select(
             "Give the costs as",
-            {False: "What mistakes cost", True: "A contact and a success"},
+            {False: "A false alarm and a miss", True: "A contact and a success"},
             decision.contact,
             apply=ways.in_terms_of,
             key="decide-terms",
@@ -143,7 +145,7 @@ def _review(comparison: Comparison) -> None:
 
     def typed(text: str) -> None:
         cheapest = {"threshold": None} if comparison.two_class else {}
-        state.attempt(lambda work: inbox.take(work, {"reviewCost": typed_number(label, text), **cheapest}))
+        state.attempt(lambda work: inbox.take(work, {"reviewCost": text.strip() or None, **cheapest}))
 
     field(
         st.text_input,
@@ -194,9 +196,18 @@ def _real_use(comparison: Comparison) -> None:
 
 
 def _volume(comparison: Comparison) -> None:
-    """Draws the fields for the volume that a saving is told for. Only costs bring the currency's field."""
+    """Draws the fields for the currency of the costs, and for the volume that a saving is told for."""
     money = comparison.experiment.money
     with st.container(horizontal=True):
+        bound(
+            st.text_input,
+            "Currency",
+            money.currency,
+            apply=lambda e, text: replace(e, money=e.money.with_currency(text)),
+            key="decide-currency",
+            placeholder="€, CHF",
+            width=100,
+        )
         bound(
             st.text_input,
             "Volume",
@@ -205,13 +216,3 @@ def _volume(comparison: Comparison) -> None:
             key="decide-volume",
             placeholder="20,000 customers a month",
         )
-        if is_priced(comparison):
-            bound(
-                st.text_input,
-                "Currency",
-                money.currency,
-                apply=lambda e, text: replace(e, money=e.money.with_currency(text)),
-                key="decide-currency",
-                placeholder="€, CHF",
-                width=100,
-            )

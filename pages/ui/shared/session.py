@@ -77,7 +77,7 @@ class Session(Workspace):
         if self.keeper:
             with self.lock:
                 self.keeper.saver.wait()
-                self.keeper = self.on_step = None
+                self.keeper = self.on_step = self.record.read_stored = None
 
     def keep_lesson(self) -> None:
         """Saves what has been typed into the draft of a lesson."""

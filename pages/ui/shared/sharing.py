@@ -88,7 +88,8 @@ def _take_away() -> None:
     if not chosen.fit.failed:
         with for_paper:
             about = "Charts as SVG and PDF for print, tables with intervals as CSV, and the methods, in one ZIP file."
-            make = records.counted(work, lambda: zipped(paper_files(comparison, files)))
+            up_to_date = work.record.up_to_date
+            make = records.counted(work, lambda: zipped(paper_files(up_to_date(comparison), files)))
             downloads.download("For a paper", about, name=file_name("paper", chosen.title, "zip"), make=make)
     with for_model:
         downloads.fitted_model(comparison, chosen)
