@@ -86,8 +86,8 @@ def test_the_reason_for_an_undefined_metric_stands_outside_the_table(study, clou
     [
         (
             {"rule": "budget", "level": 0.1},  # it misses 3
-            "Keeping to this budget costs about 900 more on 1,000 cases than following the costs, which flags 70%: "
-            "1.200 each, against 0.300. Even flagging them all does better, at 0.600.",
+            "Keeping to this budget costs about 900 more on 1,000 cases than following the costs, which would flag "
+            "70%. That is 1.200 each, against 0.300. Even flagging them all does better, at 0.600.",
         ),
         ({"rule": "budget", "top": 1}, "costs about 9 more on 10 cases"),
         ({"threshold": 0.12}, "this cut-off costs about 100 more on 1,000 cases"),  # one more false alarm

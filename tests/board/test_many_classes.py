@@ -105,3 +105,10 @@ def test_text_and_figures_leave_out_names_that_would_swamp_them(study):
     assert len(lines) == 12 and lines[2].split() == f"kind {actual:03} kind {said:03} {wrong.max()}".split()
     assert matrix_text(comparison, np.eye(17, dtype=int)) == "It made no mistakes."
     assert not any(trace.showlegend for trace in plane_figure(comparison, None, []).data)
+
+
+def test_a_maps_legend_names_every_class_or_none(study, clouds):
+    frame = clouds({"a": 60, "b": 60, "c": 60}, columns=5, spread=0.1)
+    frame.loc[frame.index[frame["y"] == "b"][:25], "y"] = "d"  # only this cluster is mixed
+    comparison = study(frame, "lda", view=View(picture="map"))
+    assert [trace.name[-1] for trace in plane_figure(comparison, None, []).data if trace.showlegend] == list("abcd")

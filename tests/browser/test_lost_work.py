@@ -181,12 +181,12 @@ def test_the_gallery_and_triage_can_be_undone_and_the_upload_stays_listed(upload
     app.turn("k-NN", "Neighbours k", 3)
     mine = held(app)
     app.visit("Learn")
-    app.press("Open on the board")
+    app.press("Open in Compare")
     assert held(app).source != mine.source and "customers.csv (your data)" in datasets(app)
     app.press("Undo")
     assert held(app) == mine
     app.visit("Triage")
-    app.press("Open on the board")
+    app.press("Open in Compare")
     assert held(app).models != mine.models
     app.press("Undo")
     assert held(app).models == mine.models

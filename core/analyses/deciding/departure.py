@@ -40,8 +40,8 @@ class Departure:
         direction = "more" if sign * (own - other) > 0 else "less"
         said += (
             f" {verb} about {saving.size(self.extra_cost)} {direction} on {saving.volume_text} than following the "
-            f"costs, which flags {wording.percent(float(flagged))}: {saving.money.per_row(sign * own)} each, against "
-            f"{saving.money.per_row(sign * other)}."
+            f"costs, which would flag {wording.percent(float(flagged))}. That is {saving.money.per_row(sign * own)} "
+            f"each, against {saving.money.per_row(sign * other)}."
         )
         rule = max(self.following.plain_rules(), key=lambda each: each.earned.mean())
         if (without_model := float(rule.earned.mean())) > own + 1e-12 and own < other:

@@ -41,7 +41,7 @@ def shift_sentences(shifts: Shifts, rows: str) -> list[str]:
         return [f"There are too few {rows} to say whether they differ from the training rows."]
     if not shifts.found:
         compared = counted(shifts.columns, "column")
-        return [f"The {rows} differ from the training rows no more than by chance. That is over {compared}."]
+        return [f"The {rows} differ from the training rows no more than by chance, in the {compared} compared."]
     opening = (
         f"The {rows} differ from the training rows beyond chance, in {len(shifts.found)} of {shifts.columns} columns."
     )

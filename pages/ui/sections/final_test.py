@@ -44,6 +44,8 @@ def show(comparison: Comparison, model: ModelRun) -> None:
         return
     with lead:
         display.answer(outcome.on_test(comparison))
+        if departure := departure_of(comparison, model):
+            display.sentences([departure.text(comparison.problem.split.description)])
     _evidence(comparison, measures)
 
 
@@ -63,5 +65,3 @@ def _evidence(comparison: Comparison, measures: Measures) -> None:
             counts = pd.DataFrame(measures.counts, index=classes, columns=comparison.scorer.answer_names)
             st.table(counts.rename(index=plain, columns=plain))
         display.sentences([sealed_report.how_sure(comparison, measures)])
-        if departure := departure_of(comparison, comparison.chosen):
-            display.sentences([departure.text(comparison.problem.split.description)])
