@@ -110,5 +110,5 @@ def test_text_and_figures_leave_out_names_that_would_swamp_them(study):
 def test_a_maps_legend_names_every_class_or_none(study, clouds):
     frame = clouds({"a": 60, "b": 60, "c": 60}, columns=5, spread=0.1)
     frame.loc[frame.index[frame["y"] == "b"][:25], "y"] = "d"  # only this cluster is mixed
-    comparison = study(frame, "lda", view=View(picture="map"))
+    comparison = study(frame, "lda")
     assert [trace.name[-1] for trace in plane_figure(comparison, None, []).data if trace.showlegend] == list("abcd")

@@ -235,6 +235,6 @@ def test_with_stakes_of_very_unequal_sizes_the_interval_holds_and_is_not_vast():
 def test_money_shows_no_cents_that_it_does_not_have():
     said = [Money("€").per_row(value) for value in (143.63, 338.22, 97.414, 200, 106.2, -999.999, 1234.56)]
     assert said == ["€143.63", "€338.22", "€97.41", "€200", "€106.20", "−€1,000", "€1,235"]
-    comparison = result().comparison
+    comparison = result()._comparison
     saving = replace(saving_on_board(comparison, comparison.chosen), money=Money("€"), unit="costs")
     assert saving.size(12.34) == "€12"

@@ -60,7 +60,7 @@ def rounded_by_class(exact: np.ndarray, total: int) -> np.ndarray:
     def errors(counts: np.ndarray) -> tuple[float, float, float]:
         off = (counts - exact).reshape(-1, 2)
         in_sums = np.abs(off.sum(axis=0)).sum() + np.abs(off.sum(axis=1)).sum()
-        return abs(counts.sum() - total), round(in_sums, 6), np.abs(off).sum()
+        return abs(counts.sum() - total), round(in_sums, 6), round(np.abs(off).sum(), 6)
 
-    ends = zip(np.floor(exact + 1e-9), np.ceil(exact - 1e-9), strict=True)
+    ends = zip(np.ceil(exact - 1e-9), np.floor(exact + 1e-9), strict=True)
     return min((np.array(counts, dtype=int) for counts in product(*ends)), key=errors)
