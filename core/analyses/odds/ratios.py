@@ -192,7 +192,7 @@ def _about_rows(terms: Sequence[Term], weights: Weights, truth: np.ndarray) -> I
     """Cautions about separated classes, and about too few rows for the number of terms."""
     few = _too_few(weights, truth)
     if len(places := np.flatnonzero(few)):
-        sizes = (f"{terms[at].name} ({counted(int(weights.decided[:, at].sum()), 'row')})" for at in places)
+        sizes = (f"{terms[at].name} ({counted(int(weights.decided[:, at].sum()), 'row')})" for at in map(int, places))
         yield (
             f"There are too few rows to give an odds ratio for {listing(sizes, MOST_NAMED)}. So few can all be of one "
             "class by chance."
