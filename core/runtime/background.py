@@ -38,7 +38,7 @@ class Deadline:
     @property
     def reason(self) -> str:
         """Why work was left undone."""
-        return "Cancelled" if self.cancelled.is_set() else f"The budget of {self.seconds:g} s ran out"
+        return "Cancelled" if self.cancelled.is_set() else f"The {self.seconds:g} s allowed ran out"
 
     def part(self, share: float) -> "Deadline":
         """A deadline for one stage of the work, which falls when this share of the whole time has gone."""

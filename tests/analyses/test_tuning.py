@@ -110,7 +110,7 @@ def test_the_simplest_pick_is_the_smoothest_within_one_standard_error(name, para
     assert [pick.parameters[parameter] for pick in (found.best(0), found.simplest(0))] == values[1:3]
 
 
-@pytest.mark.parametrize(("how", "reason"), [("cancel", "Cancelled"), ("wait", "The budget of 600 s ran out")])
+@pytest.mark.parametrize(("how", "reason"), [("cancel", "Cancelled"), ("wait", "The 600 s allowed ran out")])
 def test_a_search_that_is_cut_short_keeps_its_trials(study, frame, how, reason):
     budget = Deadline(600)
     for found in on_grid(study(frame, "knn", split=THREE_FOLDS), {"n_neighbors": [1, 15, 5, 7]}, budget=budget):

@@ -137,8 +137,8 @@ def test_the_board_opens_on_the_recommended_model_with_the_same_sealed_rows_and_
 def test_a_spent_budget_says_what_it_cut(finished, customers):
     verdict = finished(customers().assign(left=lambda rows: rows["y"].str.upper()), budget=Deadline(1e-9))
     assert verdict.cuts == (
-        "The budget of 1e-09 s ran out before Baseline, Logistic, Booster, SVM, Forest could be tried.",
-        "The budget of 1e-09 s ran out before the suspected leaks could be scored both ways.",
+        "The 1e-09 s allowed ran out before Baseline, Logistic, Booster, SVM, Forest could be tried.",
+        "The 1e-09 s allowed ran out before the suspected leaks could be scored both ways.",
     )
     assert words.document(verdict)["signal"]["status"] == "unknown"
     assert words.signal(verdict).headline == "No model finished, so it is not known."
