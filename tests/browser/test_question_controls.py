@@ -27,7 +27,7 @@ def test_the_question_is_asked_and_then_changed_without_leaving_the_board(app, b
     expect(sentence.get_by_role("button", name="5 columns")).to_be_focused()
 
     with app.part("target"):
-        app.choose("Target", LONG)
+        app.choose("Target", "measurement_measurement_me…t_measurement")
         app.press("Cut it at its median")
     assert "over" in board.classes[1] and mounted.evaluate("board => board.isConnected")
     with app.things_to_check():
