@@ -50,7 +50,7 @@ def test_a_map_whose_worker_died_can_be_tried_again(visit, tmp_path):
         app.press("Try the map again")
         expect(app.page.get_by_text("The map could not be laid out")).to_have_count(0)
         assert Board(app.page).failures == []
-        expect(app.page.get_by_text("Agreement").first).to_be_visible()
+        expect(app.page.get_by_text("% faithful").first).to_be_visible()
 
 
 def test_a_page_that_waits_for_a_fit_offers_to_try_it_again(browser):
