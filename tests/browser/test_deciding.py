@@ -132,7 +132,7 @@ def test_a_volume_and_a_currency_turn_the_result_into_a_total_saving(tab):
         main = app.page.get_by_test_id("stMain")
         app.visit("Decide")
         app.expand("Currency, volume, review and more")
-        expect(app.page.get_by_label("Currency", exact=True)).to_have_count(0)
+        expect(app.page.get_by_label("Currency", exact=True)).to_be_visible()
         app.enter("Volume", "20k orders per week")
         expect(main).to_contain_text("On 20,000 orders per week, the model makes about")
         app.enter("Miss", 3)
