@@ -34,7 +34,7 @@ export class SelectionBar {
   take({ selection, row, narrowed }, page) {
     const offered = Boolean(row && page === "compare");
     setText(this.text, selection?.text ?? (offered ? "" : HINT));
-    setText(this.explain, `Explain ${row?.text.toLowerCase()}`);
+    setText(this.explain, `Explain ${row?.text.toLowerCase() ?? ""}`);
     this.list.hidden = page === "notebook";
     this.narrow.checked = Boolean(narrowed);
     this.tools.hidden = !selection;

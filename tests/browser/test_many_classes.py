@@ -57,14 +57,16 @@ def test_twenty_classes_can_be_found_read_and_selected(tab):
         expect(reading).to_have_text("1 row: true 'kind_g', predicted 'kind_b'")
         with app.rerun():
             heat.click(position={"x": int(across), "y": int(down)})
-        expect(selection).to_contain_text("1 of 175 rows selected: class 'kind_g', and LDA said 'kind_b'")
+        expect(selection).to_contain_text("1 of 175 rows selected: class 'label: kind_g', and LDA said 'label: kind_b'")
         heat.press("ArrowLeft")
         expect(reading).to_have_text("0 rows: true 'kind_g', predicted 'kind_a'")
         with app.rerun():
             pairs.first.click()
-        expect(selection).to_contain_text("3 of 175 rows selected: class 'label: <b>x</b>', and LDA said 'kind_g'")
+        expect(selection).to_contain_text(
+            "3 of 175 rows selected: class 'label: <b>x</b>', and LDA said 'label: kind_g'"
+        )
         app.press("Select class kind_g")
-        expect(selection).to_contain_text("10 of 175 rows selected: class 'kind_g'")
+        expect(selection).to_contain_text("10 of 175 rows selected: class 'label: kind_g'")
         app.press("Undo")
         expect(selection).to_contain_text("3 of 175 rows selected")
 
@@ -88,4 +90,4 @@ def test_twenty_classes_can_be_found_read_and_selected(tab):
         with app.rerun():
             page.mouse.click(box["x"] + 20, box["y"] + box["height"] - 10)
         app.press("List its 1 row")
-        expect(page.get_by_role("dialog")).to_contain_text("class 'kind_g', and LDA said 'kind_b'")
+        expect(page.get_by_role("dialog")).to_contain_text("class 'label: kind_g', and LDA said 'label: kind_b'")
