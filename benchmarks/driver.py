@@ -172,14 +172,15 @@ class Driver:
             arg=[label, start],
         )
 
-    def expand(self, title: str) -> Locator:
-        """Opens an expander, and returns it."""
+    def expand(self, title: str, settle: bool = True) -> Locator:
+        """Opens an expander, and returns it. Without `settle`, it does not wait for fits that are under way."""
         summary = self.page.locator("summary").filter(has=self.page.get_by_text(title, exact=True))
         panel = summary.locator("..")
         if panel.get_attribute("open") is None:
             summary.click()
             panel.get_by_test_id("stElementContainer").first.wait_for()
-            self.settle()
+            if settle:
+                self.settle()
             # While it slides open, its controls move from under the mouse.
             handle = panel.element_handle()
             self.page.wait_for_function("panel => !panel.getAnimations().length", arg=handle)

@@ -246,13 +246,13 @@ def test_an_experiment_of_a_release_goes_by_the_headings_as_it_did():
     assert found(prepared(frame, task=TargetSpec("y", rules=2))) == [("column", "device_id")]
 
 
-def test_the_mean_of_the_rows_merits_is_the_auc(monkeypatch):
+def test_the_mean_of_the_rows_placements_is_the_auc(monkeypatch):
     rng = np.random.default_rng(0)
     y, folds, scores = rng.integers(2, size=90), np.arange(90) % 3, rng.integers(5, size=(90, 2))
     monkeypatch.setattr(recognition, "held_out_scores", lambda matrix, y, fit, held: scores[held])
-    merits, first = recognition._merits(scores, y, folds, None)[:, 1], folds == 0
+    placements, first = recognition._placements(scores, y, folds, None)[:, 1], folds == 0
     expected = roc_auc_score(y[first], scores[first, 1])
-    assert [merits[first & (y == side)].mean() for side in (0, 1)] == pytest.approx([expected] * 2)
+    assert [placements[first & (y == side)].mean() for side in (0, 1)] == pytest.approx([expected] * 2)
 
 
 def test_rows_that_resemble_earlier_ones_are_not_left_out_of_a_split_by_date():

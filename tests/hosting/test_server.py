@@ -66,7 +66,7 @@ def test_a_killed_worker_costs_one_card_which_can_be_tried_again_and_removing_it
         app.page.get_by_role("button", name="Try again").click()
     (again,) = until(lambda: fitting(server))
 
-    app.press("Remove", app.expand(board.titles[1]))
+    app.press("Remove", app.expand(board.titles[1], settle=False))
     until(lambda: not alive(again))
     assert board.titles == ["LDA"]
 
