@@ -119,7 +119,7 @@ def test_a_rare_class_keeps_enough_rows():
 def test_a_rare_class_among_several_enlarges_the_sample_and_its_few_rows_are_stated(study, table, few_scored):
     comparison = study(table.assign(label=table["label"].mask(table.index < 100, "odd")), "logistic")
     assert len(comparison.problem.split.scored) == 4000
-    assert comparison.chosen.notes[0].endswith("It holds only 15 rows of 'odd'.")  # 100 in 20,000, of 3,000
+    assert comparison.chosen.notes[0].endswith("It holds only 15 rows of 'label: odd'.")  # 100 in 20,000, of 3,000
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from boundarylab.core.analyses.best.finding import find_best
+from boundarylab.core.data.generators import Generated
 from boundarylab.core.experiment.settings import lineup
 from boundarylab.core.models.spec import ModelSpec
 from boundarylab.pages.ui.sections import best
@@ -27,7 +28,9 @@ def gate(monkeypatch):
 
 
 def start(visit, *names, chosen=None):
-    visit.work.apply(lambda e: replace(e, models=lineup([ModelSpec(name) for name in names]), chosen=chosen))
+    """The moons are this file's own, since a search starts with the models that any board has fitted already."""
+    models = lineup([ModelSpec(name) for name in names])
+    visit.work.apply(lambda e: replace(e, source=Generated(rows=311), models=models, chosen=chosen))
     visit.click("find-best")
     return visit.work.searches["best"][1]
 

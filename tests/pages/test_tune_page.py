@@ -35,7 +35,7 @@ def test_no_tab_starts_work_until_it_is_asked(visit, monkeypatch):
     monkeypatch.setattr(server.job_cache().workers, "submit", lambda *_, **__: pytest.fail("It started work."))
     for tab in ("Calibration", "Imbalance", "More rows", "Settings"):
         visit.set("button_group", "tune-way", tab)
-        assert not visit.work.searches and not visit.app.get("plotly_chart")
+        assert not visit.work.searches and {chart.key for chart in visit.app.get("plotly_chart")} <= {"fit-gap"}
 
 
 def test_a_search_says_what_to_use_and_its_results_stay(visit):
@@ -64,6 +64,8 @@ def test_each_way_of_searching_answers(visit, way):
 
 def test_one_button_applies_the_pick_and_the_question_names_the_rows_that_made_it(visit):
     opened(visit, "logistic:C=0.001", rows=600)
+    assert "training rows" not in said(visit)
+    search(visit)
     assert "training rows" in said(visit)
     visit.set("button_group", "tune-way", "Calibration")
     visit.click("compare-kinds")

@@ -15,7 +15,7 @@ MODELS = ("logistic", "tree", "gaussian_nb", "knn")
 
 
 class Tab:
-    """A workspace, with a browser that fetches each part of the board once."""
+    """A workspace, with a browser that fetches each part of the board once. Its leaderboard is sorted by cost."""
 
     def __init__(self, job_cache=None):
         models = lineup([ModelSpec(name) for name in MODELS])
@@ -24,7 +24,9 @@ class Tab:
         self.load()
 
     def load(self):
-        parts = {key: part for key, part in self.work.board.parts.items() if not part.on_demand}
+        board = self.work.board
+        by_cost = board.manifest["verdicts"]["cost"]
+        parts = {key: part for key, part in board.parts.items() if key == by_cost or not part.on_demand}
         for key in parts.keys() - self.held:
             parts[key].encode(key)
         self.held = set(parts)
