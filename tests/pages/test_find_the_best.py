@@ -31,6 +31,7 @@ def start(visit, *names, chosen=None):
     """The moons are this file's own, since a search starts with the models that any board has fitted already."""
     models = lineup([ModelSpec(name) for name in names])
     visit.work.apply(lambda e: replace(e, source=Generated(rows=311), models=models, chosen=chosen))
+    visit.run()
     visit.click("find-best")
     return visit.work.searches["best"][1]
 
