@@ -1,8 +1,8 @@
 """Triage from a file's bytes to its verdict, beside plain `cross_val_score` over the same models, one after another.
 
 Each run has a new process, so that starting the workers counts and the memory is its own. The plain run scores the
-same unsealed rows and does nothing else: no checks, no shuffled labels, no importances. On a large table triage
-takes a sample of those rows, and the figures say how many.
+same rows by the same methods, and does nothing else: no checks, no shuffled labels, no importances. On a large table
+those rows are a sample, and the figures say how many.
 """
 
 import contextlib
@@ -30,7 +30,7 @@ from boundarylab.core.data.splits import Splitting
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.fitting.training import planned
 from boundarylab.core.models.spec import ModelSpec
-from boundarylab.core.problems.preparation import prepare
+from boundarylab.core.problems.sizing import suited
 from boundarylab.core.runtime.background import Deadline
 from boundarylab.core.runtime.jobs import JobCache
 
@@ -92,11 +92,11 @@ def _product(path: Path) -> dict[str, Any]:
 
 
 def _plain(path: Path, models: list[str]) -> dict[str, Any]:
-    problem = prepare(*_opened(path), JobCache()).problem
+    problem = open_case(*_opened(path), JobCache()).problem
     rows = problem.split.train
     with _watched() as figures:
         for model in models:
-            estimator = planned(problem, ModelSpec.parse(model), rows, [], None).model
+            estimator = planned(problem, suited(problem, ModelSpec.parse(model)), rows, [], None).model
             cross_val_score(
                 estimator, problem.rows(rows), problem.dataset.y[rows], scoring="roc_auc", error_score="raise"
             )

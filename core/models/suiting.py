@@ -15,6 +15,10 @@ _FOR_TEXT = {
     "linear_svm": "A wide margin copes well with thousands of words.",
 }
 
+# Each of the booster's trees searches every column, however few the rows. With more searches than this in a round, a
+# fit can pass its time limit.
+_MOST_SEARCHES = 750
+
 
 def suited_models(dataset: Dataset) -> tuple[ModelSpec, ...]:
     """The models that suit these features, the linear one first."""
@@ -27,8 +31,17 @@ def reasons_for_models(dataset: Dataset) -> dict[str, str]:
     The likeliest to be recommended come first, since triage may run out of time.
     """
     columns = dataset.columns
-    if not columns.texts:
-        return dict(_FOR_COLUMNS)
-    if not columns.numbers and not columns.categories:
-        return dict(_FOR_TEXT)
-    return _FOR_TEXT | {"booster": "It finds how the other columns act together, and sees the commonest words."}
+    width = len(columns.numbers) + len(columns.categories)
+    reasons = dict(_FOR_TEXT if columns.texts else _FOR_COLUMNS)
+    if columns.texts and width:
+        reasons["booster"] = "It finds how the other columns act together, and sees the commonest words."
+    if width * _trees_in_a_round(dataset) > _MOST_SEARCHES:
+        del reasons["booster"]
+    return reasons
+
+
+def _trees_in_a_round(dataset: Dataset) -> int:
+    """How many trees the booster grows in each round: one for each label or class, but one for two classes."""
+    if dataset.labels:
+        return len(dataset.labels.names)
+    return len(dataset.classes) if len(dataset.classes) > 2 else 1

@@ -9,10 +9,12 @@ import pytest
 
 from boundarylab.core.analyses.best.cards import with_card
 from boundarylab.core.data.generators import Generated
-from boundarylab.core.data.sources import Builtin, File
+from boundarylab.core.data.sources import Builtin, File, Upload
 from boundarylab.core.experiment.edits import leaving_out, with_target
 from boundarylab.core.experiment.settings import Experiment
 from boundarylab.core.models.spec import ModelSpec
+from boundarylab.core.problems.offering import with_suited_models
+from boundarylab.core.runtime.jobs import JobCache
 from boundarylab.core.workspace import datasets
 from boundarylab.core.workspace.workspace import Workspace
 
@@ -45,6 +47,18 @@ def test_an_upload_gets_a_booster_and_other_data_keeps_the_four(work, table):
     assert names(work) == FOUR
     work.undo()
     assert names(work) == FOR_COLUMNS
+
+
+@pytest.mark.parametrize(
+    ("columns", "classes", "boosted"), [(750, 2, True), (751, 2, False), (75, 10, True), (76, 10, False)]
+)
+def test_the_booster_is_left_out_where_columns_and_classes_make_it_too_slow(columns, classes, boosted):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, columns)).round(3)).add_prefix("gene ")
+    frame["label"] = [f"kind {row % classes}" for row in np.random.default_rng(1).permutation(100)]
+    file = File("genes.csv", frame.to_csv(index=False).encode())
+    offered = with_suited_models(Experiment(Upload(file.name, file.digest)), {file.digest: file}, JobCache())
+    expected = FOR_COLUMNS if boosted else ["logistic", "svm", "random_forest"]
+    assert [entry.spec.name for entry in offered.models] == expected
 
 
 def test_the_models_follow_the_columns_and_the_user_is_told(work, reviews):
