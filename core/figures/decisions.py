@@ -38,6 +38,8 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
         return _cost_figure(comparison, model, advice)
     x, y = review.place_of(comparison, model) if name == "review" else gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
+    if name == "profit":  # the saving beside it may be told for another number of cases
+        chart.update_yaxes(title_text=f"Profit on {comparison.problem.split.whole_scored:,} rows")
     for line in gains.frame_of(comparison, name)[1] if name == "profit" else ():
         end = 0 if line["name"] == "Flag everyone" else 1  # where the curve does not meet it
         side = "right" if end else "left"

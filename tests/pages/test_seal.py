@@ -76,6 +76,7 @@ def test_a_gain_reprices_an_opened_budget(tab):
     visit.click("open-test")
     visit.work.apply(lambda e: e.deciding(gain=30.0))
     assert "Opened once" in (text := decide(visit, "test")) and "It earns" in text
+    assert "on these rows alone." in text
 
 
 @pytest.mark.parametrize(

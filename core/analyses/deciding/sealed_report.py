@@ -47,7 +47,7 @@ def outcome(comparison: Comparison, test: Measures) -> str:
     """Gives the test's main result: its profit, lift or cost."""
     name, money = comparison.headline[0], comparison.experiment.money
     if name == "profit":
-        return f"It earns {in_money(test.estimates[name], money.amount)}."
+        return f"It earns {in_money(test.estimates[name], money.amount)} on these rows alone."
     said = [f"It costs {in_money(test.estimates['cost'], money.per_row)} per row."] if is_priced(comparison) else []
     if name == "lift":
         said.append(f"Its lift is {with_interval(test.estimates[name])}, where rows picked at random have 1.")
