@@ -38,13 +38,18 @@ def threshold_figure(comparison: Comparison, model: ModelRun, advice: Choice | N
         return _cost_figure(comparison, model, advice)
     x, y = review.place_of(comparison, model) if name == "review" else gains.place_of(comparison, model, name)
     chart = chart_figure(replace(comparison, runs=(model,)), name, titled=False)
-    if name == "profit":  # the saving beside it may be told for another number of cases
-        chart.update_yaxes(title_text=f"Profit on {comparison.problem.split.whole_scored:,} rows")
-    for line in gains.frame_of(comparison, name)[1] if name == "profit" else ():
+    if name == "profit":
+        _label_profit(chart, comparison)
+    return chart.add_scatter(x=x, y=y, **_in_force(comparison, model)).update_layout(height=400)
+
+
+def _label_profit(chart: go.Figure, comparison: Comparison) -> None:
+    """Names the reference lines, and the rows that earn the profit, since a saving may be told for another volume."""
+    chart.update_yaxes(title_text=f"Profit on {comparison.problem.split.whole_scored:,} rows")
+    for line in gains.frame_of(comparison, "profit")[1]:
         end = 0 if line["name"] == "Flag everyone" else 1  # where the curve does not meet it
         side = "right" if end else "left"
         chart.add_annotation(x=end, y=line["y"][0], text=line["name"], xanchor=side, yanchor="bottom", showarrow=False)
-    return chart.add_scatter(x=x, y=y, **_in_force(comparison, model)).update_layout(height=400)
 
 
 def _in_force(comparison: Comparison, model: ModelRun) -> Trace:
