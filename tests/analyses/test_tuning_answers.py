@@ -10,7 +10,7 @@ from scipy.special import expit
 from boundarylab.core.analyses.tuning import outcome, picking, space
 from boundarylab.core.analyses.tuning.gain import is_clear
 from boundarylab.core.analyses.tuning.search import grid, search, with_present
-from boundarylab.core.analyses.tuning.variants import variants
+from boundarylab.core.analyses.tuning.variants import variant_table, variants
 from boundarylab.core.analyses.tuning.verdict import verdict
 from boundarylab.core.comparison.paired_tests import start_paired_tests
 from boundarylab.core.data.generators import Generated
@@ -35,13 +35,13 @@ def logistic_table(seed=0, copies=1, shift=0.0, rows=3000):
 def picked(comparison, setting):
     board = variants(comparison, comparison.models[0], setting)
     tests = start_paired_tests(board, picking.JUDGED_BY[setting], board.job_cache).result()
-    return picking.pick(board, setting, tests)
+    return picking.pick(board, setting, tests, title=comparison.models[0].title)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_logistic_model_of_a_logistic_law_needs_no_calibration(study, seed):
     pick = picked(study(logistic_table(seed), "logistic"), "calibration")
-    assert pick.value == "none" and pick.text.startswith("Use no calibration:")
+    assert pick.value == "none" and pick.text.startswith("For Logistic, use no calibration:")
 
 
 def test_naive_bayes_that_counts_one_column_eight_times_needs_calibration(study):
@@ -73,7 +73,19 @@ def test_nothing_is_picked_on_the_rows_that_fitted_the_model(study):
 def test_the_pick_allows_for_the_number_of_kinds(study, p_value, value):
     comparison = study(logistic_table(copies=8, rows=1000), "gaussian_nb")
     tests = [PairedTest(0, 1, "brier", 0.02, (0, 0.04), p_value), PairedTest(0, 2, "brier", 0.02, (0, 0.04), 0.5)]
-    assert picking.pick(variants(comparison, comparison.models[0], "calibration"), "calibration", tests).value == value
+    board = variants(comparison, comparison.models[0], "calibration")
+    assert picking.pick(board, "calibration", tests, title="Bayes").value == value
+
+
+def test_the_table_of_kinds_gives_the_ece_by_luck_and_the_mean_score_as_numbers(study):
+    comparison = study(logistic_table(shift=-2), "logistic")
+    board = variants(comparison, comparison.models[0], "calibration")
+    shown = variant_table(board, ["chance_ece", "mean_score"]).set_index(" ").loc["None"].astype(float)
+    score = board.runs[0].fit.result().scores[:, board.positive_index]
+    bins = pd.Series(score * (1 - score)).groupby((score * 10).astype(int)).sum()
+    # A normal deviation's mean size is its standard deviation times the root of 2 / pi.
+    assert shown["ECE by luck"] == pytest.approx(np.sqrt(2 / np.pi * bins).sum() / len(score), rel=0.1)
+    assert shown["Mean score"] == pytest.approx(score.mean(), abs=0.0005)
 
 
 def test_a_steady_trifle_is_no_clear_gain():

@@ -69,7 +69,7 @@ def test_one_button_applies_the_pick_and_the_question_names_the_rows_that_made_i
     assert "training rows" in said(visit)
     visit.set("button_group", "tune-way", "Calibration")
     visit.click("compare-kinds")
-    assert "Use Platt calibration:" in said(visit) and "training rows" not in said(visit)
+    assert ", use Platt calibration:" in said(visit) and "training rows" not in said(visit)
     visit.click("use-pick")
     assert visit.models == {"Logistic": "logistic:C=0.001,calibration=sigmoid"}
     visit.set("button_group", "in-use-calibration", "Isotonic")
@@ -90,7 +90,7 @@ def test_every_tab_answers_under_other_ways_of_deciding(visit, decision):
     for tab in ("Calibration", "Imbalance"):
         visit.set("button_group", "tune-way", tab)
         visit.click("compare-kinds")
-        assert "Use no " in said(visit)
+        assert ", use no " in said(visit)
 
 
 def test_scores_made_elsewhere_have_their_calibration_checked(visit):
@@ -117,7 +117,7 @@ def test_imbalance_says_which_kind_to_use(visit, classes):
     opened(visit, "lda", rows=200, classes=classes, balance=0.15)
     visit.set("button_group", "tune-way", "Imbalance")
     visit.click("compare-kinds")
-    assert "Use no rebalancing:" in said(visit)
+    assert "For LDA, use no rebalancing:" in said(visit)
     visit.set("button_group", "in-use-rebalance", "SMOTE")
     visit.expand("resampled")
     assert "It invented" in said(visit)

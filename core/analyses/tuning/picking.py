@@ -31,8 +31,8 @@ class Pick:
     name: str = ""
 
 
-def pick(board: Comparison, setting: str, tests: Sequence[PairedTest]) -> Pick:
-    """Picks among the variants on a board that `variants` made, from their paired tests by `JUDGED_BY`."""
+def pick(board: Comparison, setting: str, tests: Sequence[PairedTest], title: str) -> Pick:
+    """Picks among the variants of the model called `title`, from their paired tests by `JUDGED_BY`."""
     if board.problem.split.mode == "train":
         return Pick("There is no fair pick on the rows that fitted the model. Score on validation rows to get one.")
     metric, models = JUDGED_BY[setting], board.models
@@ -57,11 +57,12 @@ def pick(board: Comparison, setting: str, tests: Sequence[PairedTest]) -> Pick:
     chosen = next((at for at in winners if not better_than(at, winners)), simplest)
     value, name = _value(models[chosen], setting), _name(models[chosen], setting)
     score = score_shown(metric, scores[chosen])
+    advice = f"For {title}, use {name}"
     if winners:
         gain = "its probabilities are clearly truer" if setting == "calibration" else "it ranks the rows clearly better"
         against = f"{wording.number(scores[simplest])} with {_name(models[simplest], setting)}"
-        return Pick(f"Use {name}: {gain}, with {score} against {against}.", value, name)
-    return Pick(f"Use {name}: {_why_simplest(board, setting, score, alone=len(scores) == 1)}.", value, name)
+        return Pick(f"{advice}: {gain}, with {score} against {against}.", value, name)
+    return Pick(f"{advice}: {_why_simplest(board, setting, score, alone=len(scores) == 1)}.", value, name)
 
 
 def _why_simplest(board: Comparison, setting: str, score: str, alone: bool) -> str:

@@ -27,6 +27,7 @@ from ..inspection.exhibit import Marks
 from ..inspection.inspected import InspectedModel, thinned
 
 MOST_MARKS = 1200
+_HEADINGS = {"chance_ece": "ECE by luck", "mean_score": "Mean score"}
 
 
 def titles(model: ModelRun, setting: str) -> dict[Value, str]:
@@ -86,18 +87,23 @@ def why_unscored(variant: ModelRun) -> str:
 
 def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
     """A table of these metrics for each scored variant on a board that `variants` made."""
-    rows = []
-    for variant in board.runs:
-        if why_unscored(variant):
-            continue
-        estimates, said = board.measures(variant).estimates, confidence(board, variant)
-        note = f"Mean score {wording.number(said.mean())}" if board.two_class else ""
-        if "ece" in metrics and are_probabilities(said):
-            note = f"Luck alone gives an ECE of about {wording.number(chance_ece(said))}"
-        rows.append([variant.title, *(wording.number(estimates[name].value) for name in metrics), note])
-    heads = (METRICS[name].title if name in METRICS else name.capitalize() for name in metrics)
-    table = pd.DataFrame(rows, columns=[" ", *heads, "Note"])
-    return table if table["Note"].any() else table.drop(columns="Note")
+    rows = [
+        [variant.title, *(wording.number(_measure(board, variant, name)) for name in metrics)]
+        for variant in board.runs
+        if not why_unscored(variant)
+    ]
+    heads = (METRICS[name].title if name in METRICS else _HEADINGS.get(name, name.capitalize()) for name in metrics)
+    return pd.DataFrame(rows, columns=[" ", *heads])
+
+
+def _measure(board: Comparison, variant: ModelRun, name: str) -> float | None:
+    """One of a variant's metrics, or one of the two measures of its scores that only these tables show."""
+    said = confidence(board, variant)
+    if name == "chance_ece":
+        return chance_ece(said) if are_probabilities(said) else None
+    if name == "mean_score":
+        return float(said.mean())
+    return board.measures(variant).estimates[name].value
 
 
 @dataclass(frozen=True, eq=False)

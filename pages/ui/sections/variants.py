@@ -30,7 +30,7 @@ _OFFERS = {
 }
 _ON_CALIBRATION = (
     "The pick is by the Brier score, which is the miscalibration, less the discrimination, plus the uncertainty. Even "
-    "perfect probabilities show some ECE on so many rows, as the note says.",
+    "perfect probabilities show some ECE on so many rows, which is the ECE by luck.",
     "Both maps are fitted on folds that the model did not see. Platt's S-curve keeps the ranking. Isotonic steps fit "
     "any shape, but need more rows and make ties, which can change the AUC.",
 )
@@ -54,12 +54,12 @@ def calibration(comparison: Comparison, model: ModelRun) -> None:
     source, true = comparison.experiment.source, None
     left, right = st.columns([1, 1], gap="medium")
     with right:
-        _scores(board, ("brier", "log_loss", "ece", "roc_auc"))
+        _scores(board, ("brier", "log_loss", "ece", "chance_ece", "roc_auc"))
         _in_use(model, "calibration")
         with st.expander("How to read this", type="compact"):
             display.sentences(_ON_CALIBRATION, quiet=True, apart=True)
             if comparison.two_class:
-                display.table(variants.variant_table(board, BRIER_PARTS).drop(columns="Note", errors="ignore"))
+                display.table(variants.variant_table(board, BRIER_PARTS))
             display.sentences([f"The curves are of {comparison.problem.split.counted_description}."], quiet=True)
         with st.expander("Chart options", type="compact"):
             curve = display.choice("Curve", CURVES, "binning", st.segmented_control, required=True, wrap=True)
@@ -83,7 +83,8 @@ def imbalance(comparison: Comparison, model: ModelRun) -> None:
     with left:
         display.chart(chart_figure(board, "pr", titled=False).update_layout(height=400, showlegend=True), "kinds")
     with right:
-        _scores(board, ("average_precision", "cost", "precision", "recall", "f1", "brier"))
+        metrics = ("average_precision", "cost", "precision", "recall", "f1", "brier")
+        _scores(board, (*metrics, "mean_score") if comparison.two_class else metrics)
         _in_use(model, "rebalance")
         if ready := display.fitted(model):
             display.sentences(model.notes, quiet=True)
@@ -115,7 +116,7 @@ def _answered(comparison: Comparison, model: ModelRun, setting: str) -> Comparis
     if tests is None:
         _in_use(model, setting)
         return None
-    picked = picking.pick(board, setting, tests)
+    picked = picking.pick(board, setting, tests, title=model.title)
     with place:
         display.answer(picked.text)
         if picked.value and model.spec and picked.value != model.spec[setting]:
