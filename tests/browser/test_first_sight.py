@@ -103,3 +103,11 @@ def test_on_a_phone_a_tap_explains_a_term_and_headings_stay_whole_and_in_view(br
         board.field("All metrics").check()
         board.leaderboard.locator("tbody td").last.scroll_into_view_if_needed()
         expect(board.leaderboard.locator("tbody th").last).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize(("width", "is_named"), [(390, True), (1280, False)])
+def test_a_page_about_one_model_names_it_where_the_sidebar_is_out_of_sight(browser, server, width, is_named):
+    with browser.new_page(viewport={"width": width, "height": 780}) as page:
+        Driver(page, server.url).open("/inspect")
+        expect(name := page.get_by_text("Looking at k-NN.")).to_be_attached()
+        expect(name).to_be_visible(visible=is_named)

@@ -26,6 +26,7 @@ from . import (
     wire,
 )
 from .models import decision_box, settings_of, viewing_box
+from .text import plain
 
 _HERE = Path(__file__).parent
 _NEXT = {
@@ -123,6 +124,7 @@ def one_model(deciding: bool = False) -> ModelRun | None:
     else:
         with st.sidebar:
             model = viewing_box()
+        st.container(key="viewed-name").caption(plain(f"Looking at {model.title}. Choose another in the sidebar."))
     if st.session_state["page"] == "Inspect":
         with st.sidebar:
             settings_of(model)
