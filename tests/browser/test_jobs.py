@@ -86,7 +86,7 @@ def test_an_analyst_goes_from_a_file_to_a_report(tab, corpus, shot):
         app.press("Set your own costs")
         app.enter("Miss", 4)
         app.visit("Triage")
-        expect(page.get_by_text("Flag 'Churn: Yes' above 0.2.")).to_be_visible(timeout=LONGEST_WAIT)
+        expect(page.get_by_text("Flag 'Churn: Yes' above 0.2.", exact=True)).to_be_visible(timeout=LONGEST_WAIT)
         expect(done).to_be_enabled(timeout=LONGEST_WAIT)
         shot(app, "1-verdict")
 

@@ -108,16 +108,19 @@ def kept_in(folder: Folder) -> list[str]:
 
 
 def forget(secrets: Iterable[str]) -> None:
+    """Forgets the work under these secrets, in open tabs and where it is held. A tab may be closing meanwhile."""
     for secret in secrets:
-        _holding().drop(secret)
         for tab_id, session in _tabs_with(secret).items():
             folder = session.keeper.folder if session.keeper else None
-            session.forget()
+            with session.lock:
+                session.forget()
             session.keep_in(folder, afresh=True)
             session.notices = (Notice("Your data has been forgotten, as you asked."),)
-            _tabs[tab_id].forgotten = True
+            if tab := _tabs.get(tab_id):
+                tab.forgotten = True
             if Runtime.exists():
                 Runtime.instance().uploaded_file_mgr.remove_session_files(tab_id)
+        _holding().drop(secret)  # last, since a tab that closed just now has put its work there
     released.append("forgotten")  # no file's digest; it starts the collections
 
 
@@ -174,6 +177,7 @@ def _hold(tab_id: str) -> None:
     session = _tabs[tab_id].session
     if session is None:
         return
-    learnt = any(key.startswith(("guess-", "draft-")) for key in session.choices)
-    if learnt or session.history.past or session.history.future or session.snapshot().files:
-        _holding().keep(session.secret, _Away.of(session))
+    with session.lock:  # so that work cannot be forgotten between being copied and being held
+        learnt = any(key.startswith(("guess-", "draft-")) for key in session.choices)
+        if learnt or session.history.past or session.history.future or session.snapshot().files:
+            _holding().keep(session.secret, _Away.of(session))
