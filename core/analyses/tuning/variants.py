@@ -98,11 +98,11 @@ def variant_table(board: Comparison, metrics: Sequence[str]) -> pd.DataFrame:
 
 def _measure(board: Comparison, variant: ModelRun, name: str) -> float | None:
     """One of a variant's metrics, or one of the two measures of its scores that only these tables show."""
-    said = confidence(board, variant)
     if name == "chance_ece":
+        said = confidence(board, variant)
         return chance_ece(said) if are_probabilities(said) else None
     if name == "mean_score":
-        return float(said.mean())
+        return float(confidence(board, variant).mean())
     return board.measures(variant).estimates[name].value
 
 
